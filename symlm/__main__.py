@@ -1,0 +1,3 @@
+from symlm.cli import main
+
+main()

@@ -1,0 +1,39 @@
+"""The `symlm` command. Each subcommand is the `command` of the module with its name."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from symlm.errors import SymlmError
+
+COMMANDS: list[str] = []
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    """Imports only the subcommand that runs, and turns bad input into a message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"symlm.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SymlmError as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+            sys.exit(INTERRUPTED)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="symlm")
+def main() -> None:
+    """Derive and verify the mathematics of the linear model."""

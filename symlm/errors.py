@@ -1,0 +1,54 @@
+"""The errors that symlm raises, and the places in the input that they point at."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_EXCERPT = 100  # characters of a long line shown around the place
+
+
+class Span(NamedTuple):
+    """A stretch of one line of input."""
+
+    line: str
+    start: int
+    end: int
+
+    def to(self, other: "Span") -> "Span":
+        return Span(self.line, self.start, other.end)
+
+    @property
+    def text(self) -> str:
+        return self.line[self.start : self.end]
+
+    def underlined(self) -> str:
+        """The line, with carets under this stretch."""
+        first = max(0, self.start - _EXCERPT // 2) if len(self.line) > _EXCERPT else 0
+        shown = "".join(c if c.isprintable() else " " for c in self.line[first : first + _EXCERPT])
+        carets = "^" * max(1, min(self.end, first + _EXCERPT) - self.start)
+        return f"{shown}\n{' ' * (self.start - first)}{carets}"
+
+
+class SymlmError(Exception):
+    """The root of every error that symlm raises."""
+
+
+class InputError(SymlmError, ValueError):
+    """Input that cannot be used: the cause, the place if there is one, and what to try."""
+
+    def __init__(self, cause: str, span: Span | None = None, hint: str = "") -> None:
+        super().__init__(cause, span, hint)
+        self.cause, self.span, self.hint = cause, span, hint
+
+    def __str__(self) -> str:
+        place = ["    " + row for row in self.span.underlined().split("\n")] if self.span else []
+        return "\n".join([self.cause, *place, *filter(None, [self.hint])])
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the nearest known words, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    known = sorted(known)
+    near = [name for name in known if name.lower() == word.lower()]
+    near = near or get_close_matches(word, known, n=2, cutoff=0.55)
+    return f"Did you mean {' or '.join(near)}?" if near else ""

@@ -1,0 +1,1 @@
+"""What a claim means: its names unfolded to their definitions, and its shapes checked."""

@@ -1,0 +1,1 @@
+"""Text to syntax trees and back. Nothing here knows what a name means."""

@@ -1,0 +1,92 @@
+"""The model terms that the right side of an R formula stands for, in R's order."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from symlm.errors import InputError
+from symlm.syntax.tree import Binary, Formula, Name, Negative, Node, Number
+
+MAX_TERMS = 5_000
+DOT = Name(".")
+
+ModelTerm = tuple[Node, ...]  # the variables that it multiplies
+_Terms = dict[frozenset[Node], None]  # an ordered set
+
+
+@dataclass(frozen=True)
+class ModelTerms:
+    response: Node
+    intercept: bool
+    terms: tuple[ModelTerm, ...]
+
+
+def expand(formula: Formula, dot: Sequence[Node] = (DOT,)) -> ModelTerms:
+    """Multiplies out `+ - : * / ^ %in%`, with `dot` as the variables that `.` stands for."""
+    expansion = _Expansion(dot)
+    terms = sorted(expansion.of(formula.predictors), key=len)
+    place = expansion.variables.__getitem__
+    ordered = (tuple(sorted(term, key=place)) for term in terms if term != {formula.response})
+    return ModelTerms(formula.response, expansion.intercept, tuple(ordered))
+
+
+class _Expansion:
+    def __init__(self, dot: Sequence[Node]) -> None:
+        self.dot = dot
+        self.intercept = True
+        self.variables: dict[Node, int] = {}  # by first appearance, which orders an interaction's label
+
+    def of(self, node: Node, adding: bool = True) -> _Terms:
+        match node:
+            case Number("0" | "1" as digit):
+                self.intercept = (digit == "1") == adding
+                return {}
+            case Number():
+                raise InputError("Only 0 and 1 are model terms.", node.span, "Put arithmetic inside I().")
+            case Negative() | Binary("+" | "-"):
+                return self.of_sum(node, adding)
+            case Binary("^", base, Number(digits)):
+                if not digits.isdigit() or not digits.strip("0") or len(digits) > 6:
+                    raise InputError("A formula's power is a small positive whole number.", node.span)
+                terms = crossed = self.of(base, adding)
+                for _ in range(min(int(digits), len(terms)) - 1):
+                    crossed = _interactions(terms, crossed, node)
+                return crossed
+            case Binary(operator, left_node, right_node):
+                left, right = self.of(left_node, adding), self.of(right_node, adding)
+                if operator == "/":
+                    return left | _interactions([frozenset().union(*left)], right, node)
+                if operator == "%in%":
+                    return _interactions(left, [frozenset().union(*right)], node)
+                both = _interactions(left, right, node)
+                return left | right | both if operator == "*" else both
+        variables = self.dot if node == DOT else [node]
+        for variable in variables:
+            self.variables.setdefault(variable, len(self.variables))
+        return dict.fromkeys(frozenset([variable]) for variable in variables)
+
+    def of_sum(self, node: Node, adding: bool) -> _Terms:
+        # A loop, so that a formula may list thousands of predictors.
+        parts = []
+        while isinstance(node, Binary) and node.operator in ("+", "-"):
+            parts.append((node.operator == "+", node.right))
+            node = node.left
+        parts.append((False, node.operand) if isinstance(node, Negative) else (True, node))
+        terms: _Terms = {}
+        for plus, part in reversed(parts):
+            found = self.of(part, plus == adding)
+            terms = terms | found if plus else {term: None for term in terms if term not in found}
+            _limit(terms, part)
+        return terms
+
+
+def _interactions(left: Iterable[frozenset[Node]], right: Iterable[frozenset[Node]], at: Node) -> _Terms:
+    terms: _Terms = {}
+    for first in left:
+        terms.update(dict.fromkeys(first | second for second in right))
+        _limit(terms, at)
+    return terms
+
+
+def _limit(terms: _Terms, at: Node) -> None:
+    if len(terms) > MAX_TERMS:
+        raise InputError(f"This formula expands to more than {MAX_TERMS:,} terms.", at.span)

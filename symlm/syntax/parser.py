@@ -1,0 +1,300 @@
+"""One parser for claims and R formulas.
+
+It descends by hand because the grammar depends on scope: `t (a + 1)` is a call, but a product
+once `t` has been declared.
+"""
+
+from collections.abc import Callable, Set
+from typing import NoReturn, TypeVar
+
+from symlm.errors import InputError, Span, did_you_mean
+from symlm.syntax import tree
+from symlm.syntax.tokens import Token, tokenize
+from symlm.syntax.tree import Binary, Node
+
+T = TypeVar("T")
+
+MAX_NESTING = 50
+
+FUNCTIONS = frozenset(
+    "sum mean var sd cov cor diag inv tr det rank sqrt abs log exp E Var Cov se t loo diff argmin".split()  # noqa: SIM905
+)
+LAWS = {"Normal": 2, "ChiSq": 1, "StudentT": 1, "FDist": 2}  # with their numbers of parameters
+RELATIONS = ("=", "==", "<=", ">=", "<", ">", "!=")
+
+# R's operators between model terms, loosest first. `^` binds tighter than all of them.
+_TERM_OPERATORS = (("+", "-"), ("*", "/"), ("%in%",), (":",))
+_R_OPERATORS = (("|",), ("&",), ("==", "!=", "<=", ">=", "<", ">"))
+_CLOSERS = {"(": ")", "[": "]"}
+
+
+class Parser:
+    """Reads the tokens of one statement. Names in `hidden` are no longer functions."""
+
+    def __init__(self, tokens: list[Token], hidden: Set[str] = frozenset()) -> None:
+        last = tokens[-1].span if tokens else Span("", 0, 0)
+        self.tokens = [*tokens, Token("end", "", Span(last.line, last.end, last.end + 1))]
+        self.position = 0
+        self.next = self.tokens[0]
+        self.hidden = hidden
+        self.depth = 0
+        self.in_formula = False
+
+    # Tokens
+
+    def take(self) -> Token:
+        token = self.next
+        self.position += token.kind != "end"
+        self.next = self.tokens[self.position]
+        return token
+
+    def skip(self, kind: str) -> bool:
+        return self.next.kind == kind and bool(self.take())
+
+    def expect(self, kind: str, wanted: str) -> Token:
+        if self.next.kind != kind:
+            self.fail(wanted)
+        return self.take()
+
+    def fail(self, wanted: str) -> NoReturn:
+        found = "the statement ends" if self.next.kind == "end" else f"found {self.next.span.text}"
+        hints = {"|": "Write abs(a) for |a|. X is fixed, so E and Var need no condition."}
+        raise InputError(f"Expected {wanted}, but {found}.", self.next.span, hints.get(self.next.kind, ""))
+
+    def finish(self, result: T) -> T:
+        if self.next.kind in _CLOSERS.values():
+            raise InputError(f"This {self.next.kind} closes nothing.", self.next.span)
+        self.expect("end", "an operator or the end of the statement")
+        return result
+
+    def since(self, start: Token) -> Span:
+        return start.span.to(self.tokens[self.position - 1].span)
+
+    def touches_last(self) -> bool:
+        return self.next.span.start == self.tokens[self.position - 1].span.end
+
+    def deeper(self, read: Callable[[], T]) -> T:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise InputError(f"This is nested more than {MAX_NESTING} deep.", self.next.span)
+        result = read()
+        self.depth -= 1
+        return result
+
+    def separated(self, read: Callable[[], T]) -> tuple[T, ...]:
+        items = [read()]
+        while self.skip(","):
+            items.append(read())
+        return tuple(items)
+
+    def bracketed(self, read: Callable[[], T]) -> T:
+        opener = self.take()
+        inside = self.deeper(read)
+        closer = _CLOSERS[opener.kind]
+        if self.next.kind in ("end", *RELATIONS):
+            raise InputError(f"This {opener.kind} is never closed.", opener.span, f"Add a {closer}.")
+        self.expect(closer, closer)
+        return inside
+
+    def joined(self, operators: tuple[tuple[str, ...], ...], operand: Callable[[], Node]) -> Node:
+        """Operands joined from the left by levels of operators, loosest first."""
+        if not operators:
+            return operand()
+        start = self.next
+        node = self.joined(operators[1:], operand)
+        while self.next.kind in operators[0]:
+            node = Binary(self.take().kind, node, self.joined(operators[1:], operand), span=self.since(start))
+        return node
+
+    # Claims
+
+    def claim(self) -> tree.Claim:
+        start = self.next
+        if start.text == "independent" and self.tokens[self.position + 1].kind == "(":
+            pair = self.call(self.take())
+            if len(pair.arguments) != 2:
+                raise InputError("independent takes two arguments.", pair.span)
+            return tree.Independent(*pair.arguments, span=pair.span)
+        sides, relations = [self.expression()], []
+        if self.skip("~"):
+            return tree.Distributed(sides[0], self.law(), span=self.since(start))
+        while self.next.kind in RELATIONS:
+            relations.append(self.take().kind.replace("==", "="))
+            sides.append(self.expression())
+        if not relations:
+            self.finish(None)
+            hint = "Compare it with something by =, <= or >=."
+            raise InputError("This is an expression, not a claim.", self.since(start), hint)
+        return tree.Chain(tuple(sides), tuple(relations), span=self.since(start))
+
+    def law(self) -> tree.Call:
+        name = self.expect("name", "a distribution")
+        if name.text not in LAWS or self.next.kind != "(":
+            usual = {"N": "Normal", "t": "StudentT", "F": "FDist"}.get(name.text, name.text)
+            hint = did_you_mean(usual, LAWS) or f"To set the model, write: model {name.span.line.strip()}"
+            raise InputError(f"Expected a distribution: {'(…), '.join(LAWS)}(…).", name.span, hint)
+        law = self.call(name)
+        if len(law.arguments) != LAWS[name.text]:
+            raise InputError(f"{name.text} takes {LAWS[name.text]} parameter(s).", law.span)
+        return law
+
+    # Expressions
+
+    def expression(self) -> Node:
+        start = self.next
+        node = self.product()
+        while self.next.kind in ("+", "-"):
+            node = Binary(self.take().kind, node, self.product(), span=self.since(start))
+        return node
+
+    def product(self) -> Node:
+        start = self.next
+        node = self.signed()
+        while self.next.kind in ("*", "/", "name", "number", "(", "["):
+            if self.next.kind == "number" == self.tokens[self.position - 1].kind:
+                raise InputError("Two numbers stand side by side.", self.next.span, "Put * between them.")
+            operator = self.take().kind if self.next.kind in ("*", "/") else "*"
+            node = Binary(operator, node, self.signed(), span=self.since(start))
+        return node
+
+    def signed(self) -> Node:
+        start = self.next
+        if self.skip("-"):
+            return tree.Negative(self.deeper(self.signed), span=self.since(start))
+        if self.skip("+"):
+            return self.deeper(self.signed)
+        node = self.marked()
+        if self.skip("^"):
+            return Binary("^", node, self.deeper(self.signed), span=self.since(start))
+        return node
+
+    def marked(self) -> Node:
+        """An atom with its transposes and subscripts."""
+        start = self.next
+        node = self.atom()
+        while True:
+            if self.skip("'"):
+                node = tree.Transpose(node, span=self.since(start))
+            elif self.next.kind == "[" and self.subscript_follows(node):
+                indices = self.bracketed(lambda: self.separated(self.index))
+                node = tree.Subscript(node, indices, span=self.since(start))
+            else:
+                return node
+
+    def subscript_follows(self, base: Node) -> bool:
+        """`H[i, j]` and `x [i]` are subscripts; `2[a, c]` and `X [a, c]` are products."""
+        lone_item = [token.kind for token in self.tokens[self.position + 2 : self.position + 3]] == ["]"]
+        nested = self.tokens[self.position + 1].kind == "["
+        return not isinstance(base, tree.Number) and not nested and (self.touches_last() or lone_item)
+
+    def index(self) -> Node | None:
+        return None if self.next.kind in (",", "]") else self.expression()
+
+    def atom(self) -> Node:
+        start = self.next
+        if start.kind == "name":
+            self.take()
+            if self.next.kind != "(" or start.text in self.hidden:
+                return tree.Name(start.text, span=start.span)
+            if start.text == "lm":
+                return self.other_fit(start)
+            if start.text in FUNCTIONS or self.arguments_follow():
+                return self.call(start)
+            return tree.Name(start.text, span=start.span)
+        if self.skip("number"):
+            return tree.Number(start.text, span=start.span)
+        if start.kind == "(":
+            return self.bracketed(self.argument if self.in_formula else self.expression)
+        if start.kind == "[":
+            return tree.Listed(
+                self.bracketed(lambda: self.separated(self.expression)), span=self.since(start)
+            )
+        if self.in_formula and self.skip("quoted"):
+            return tree.Quoted(start.text, span=start.span)
+        return self.fail("a name, a number or a bracket")
+
+    def arguments_follow(self) -> bool:
+        """Whether the bracket after a name can only be a call: R has no `n(n - 1)`, nor a product a comma."""
+        if self.in_formula:
+            return self.touches_last()
+        depth = 0
+        for token in self.tokens[self.position :]:
+            depth += (token.kind in ("(", "[")) - (token.kind in (")", "]"))
+            if depth == 0 or (depth == 1 and token.kind == ","):
+                break
+        return depth == 1 and token.kind == ","
+
+    def call(self, name: Token) -> tree.Call:
+        arguments = self.bracketed(lambda: self.separated(self.argument))
+        return tree.Call(name.text, arguments, span=self.since(name))
+
+    def argument(self) -> Node:
+        start = self.next
+        if not self.in_formula:
+            return self.expression()
+        if start.kind == "name" and self.tokens[self.position + 1].kind == "=":
+            self.take(), self.take()
+            return tree.Keyword(start.text, self.deeper(self.argument), span=self.since(start))
+        return self.joined(_R_OPERATORS, self.expression)
+
+    def other_fit(self, start: Token) -> Node:
+        formula = self.bracketed(self.formula)
+        self.expect(".", "a dot and a name, as in lm(y ~ x).b1")
+        name = self.expect("name", "a name, as in lm(y ~ x).b1")
+        is_call = name.text in FUNCTIONS and self.next.kind == "("
+        member = self.call(name) if is_call else tree.Name(name.text, span=name.span)
+        return tree.OtherFit(formula, member, span=self.since(start))
+
+    # Formulas
+
+    def formula(self) -> tree.Formula:
+        start, outer, self.in_formula = self.next, self.in_formula, True
+        response = self.response()
+        self.expect("~", "~, as in y ~ x")
+        predictors = self.terms()
+        self.in_formula = outer
+        return tree.Formula(response, predictors, span=self.since(start))
+
+    def response(self) -> Node:
+        if self.next.kind == "~":
+            self.fail("a response, as in y ~ x")
+        return self.expression()
+
+    def terms(self) -> Node:
+        return self.joined(_TERM_OPERATORS, self.term)
+
+    def term(self) -> Node:
+        start = self.next
+        node: Node
+        if self.skip("-"):
+            operand = self.deeper(lambda: self.joined(_TERM_OPERATORS[1:], self.term))
+            return tree.Negative(operand, span=self.since(start))
+        if self.skip("+"):
+            return self.deeper(self.term)
+        if start.kind == "(":
+            node = self.bracketed(self.terms)
+        elif self.skip("."):
+            node = tree.Name(".", span=start.span)
+        elif self.skip("name"):
+            node = self.call(start) if self.next.kind == "(" else tree.Name(start.text, span=start.span)
+        else:
+            node = tree.Number(self.expect("number", "a model term").text, span=start.span)
+        if self.skip("^"):
+            power = self.expect("number", "a whole number")
+            node = Binary("^", node, tree.Number(power.text, span=power.span), span=self.since(start))
+        return node
+
+
+def parse_expression(text: str) -> Node:
+    parser = Parser(tokenize(text))
+    return parser.finish(parser.expression())
+
+
+def parse_claim(text: str) -> tree.Claim:
+    parser = Parser(tokenize(text))
+    return parser.finish(parser.claim())
+
+
+def parse_formula(text: str) -> tree.Formula:
+    parser = Parser(tokenize(text.replace("\n", " ")))
+    return parser.finish(parser.formula())

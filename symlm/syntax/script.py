@@ -1,0 +1,137 @@
+"""A text of statements, as the claims in it, each with the statements that hold where it stands."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from symlm.errors import InputError, did_you_mean
+from symlm.syntax import tree
+from symlm.syntax.parser import Parser
+from symlm.syntax.tokens import Token, tokenize
+
+KEYWORDS = ("model", "compact", "any", "let", "assume")
+MAX_TOKENS = 1_000  # in one statement
+
+Declaration = tree.Declare | tree.Let | tree.Assume
+
+
+@dataclass(frozen=True)
+class Context:
+    """The statements in force. After one that cannot be read, no claim is checked until the next model."""
+
+    model: tree.Formula | None = None
+    compact: tree.Formula | None = None
+    declarations: tuple[Declaration, ...] = ()
+    fault: InputError | None = None
+
+    @property
+    def names(self) -> set[str]:
+        return {item.name for item in self.declarations if not isinstance(item, tree.Assume)}
+
+    def after(self, parser: Parser) -> "Context":
+        """The context after the `model`, `compact`, `any`, `let` or `assume` that the parser holds."""
+        added: tuple[Declaration, ...]
+        match parser.take().text.lower():
+            case "model":
+                return Context(parser.finish(parser.formula()))
+            case "compact":
+                return replace(self, compact=parser.finish(parser.formula()))
+            case "any":
+                added = parser.separated(lambda: _declared(parser))
+            case "let":
+                added = (_defined(parser),)
+            case _:
+                added = parser.separated(lambda: _assumed(parser))
+        return replace(self, declarations=self.declarations + parser.finish(added))
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A claim in its context, or the reason why it cannot be read."""
+
+    line: int
+    text: str
+    context: Context
+    claim: tree.Claim | InputError
+
+
+def read_script(text: str, context: Context | None = None) -> Iterator[Entry]:
+    context = context or Context()
+    unreported: Entry | None = None  # a bad declaration, until a claim under it reports the fault
+    for number, tokens in statements(text):
+        if isinstance(tokens, InputError):
+            yield Entry(number, "", context, tokens)
+            context = replace(context, fault=context.fault or tokens)
+            continue
+        typed = tokens[0].span.to(tokens[-1].span).text
+        if not is_declaration(tokens):
+            yield Entry(number, typed, context, context.fault or _claim(tokens, context))
+            unreported = None
+            continue
+        if tokens[0].text.lower() == "model":
+            yield from filter(None, [unreported])
+            unreported, context = None, Context()
+        try:
+            context = context.after(parser_for(tokens, context))
+        except InputError as error:
+            unreported = unreported or Entry(number, typed, context, error)
+            context = replace(context, fault=context.fault or error)
+    yield from filter(None, [unreported])
+
+
+def statements(text: str) -> Iterator[tuple[int, list[Token] | InputError]]:
+    """The line number and tokens of each statement."""
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
+        try:
+            tokens = tokenize(line)
+        except InputError as error:
+            yield number, error
+            continue
+        for separator, group in groupby(tokens, lambda token: token.kind == ";"):
+            if not separator:
+                yield number, list(group)
+
+
+def is_declaration(tokens: list[Token]) -> bool:
+    return tokens[0].kind == "name" and tokens[0].text.lower() in KEYWORDS
+
+
+def parser_for(tokens: list[Token], context: Context) -> Parser:
+    if len(tokens) > MAX_TOKENS:
+        raise InputError(f"This statement has more than {MAX_TOKENS:,} symbols.", tokens[MAX_TOKENS].span)
+    return Parser(tokens, context.names)
+
+
+def _claim(tokens: list[Token], context: Context) -> tree.Claim | InputError:
+    try:
+        parser = parser_for(tokens, context)
+        return parser.finish(parser.claim())
+    except InputError as error:
+        first = tokens[0]
+        if first.kind == "name" and len(first.text) > 2 and (hint := did_you_mean(first.text, KEYWORDS)):
+            return InputError(error.cause, error.span, hint)
+        return error
+
+
+def _declared(parser: Parser) -> tree.Declare:
+    name = parser.expect("name", "a name to declare")
+    sizes = parser.bracketed(lambda: parser.separated(parser.expression)) if parser.next.kind == "[" else ()
+    return tree.Declare(name.text, sizes, span=parser.since(name))
+
+
+def _defined(parser: Parser) -> tree.Let:
+    name = parser.expect("name", "a name to define")
+    indices: tuple[str, ...] = ()
+    if parser.next.kind == "[":
+        indices = parser.bracketed(lambda: parser.separated(lambda: parser.expect("name", "an index").text))
+    parser.expect("=", "= and the definition")
+    return tree.Let(name.text, indices, parser.expression(), span=parser.since(name))
+
+
+def _assumed(parser: Parser) -> tree.Assume:
+    condition = parser.claim()
+    if not isinstance(condition, tree.Chain):
+        hint = "The errors are always normal; set their covariance with: assume Var(eps) = V"
+        raise InputError("A hypothesis is an equation or an inequality.", condition.span, hint)
+    return tree.Assume(condition, span=condition.span)

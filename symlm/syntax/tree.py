@@ -1,0 +1,183 @@
+"""The syntax tree of claims and R formulas. Nodes compare by content, wherever they were typed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from symlm.errors import Span
+
+N = TypeVar("N", bound="Node")
+
+
+@dataclass(frozen=True)
+class Node:
+    span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Number(Node):
+    digits: str  # as typed, because decimals are exact
+
+
+@dataclass(frozen=True)
+class Name(Node):
+    name: str  # "." is a formula's "all other columns"
+
+
+@dataclass(frozen=True)
+class Quoted(Node):
+    """A string in a formula, such as the level in `relevel(g, ref = "b")`."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Negative(Node):
+    operand: Node
+
+
+@dataclass(frozen=True)
+class Binary(Node):
+    """`+ - * / ^`; formulas add `:`, `%in%` and, inside calls, R's comparisons."""
+
+    operator: str
+    left: Node
+    right: Node
+
+
+@dataclass(frozen=True)
+class Transpose(Node):
+    operand: Node
+
+
+@dataclass(frozen=True)
+class Subscript(Node):
+    """`v[i]` or `A[i, j]`. The row index of `A[,j]` is None."""
+
+    base: Node
+    indices: tuple[Node | None, ...]
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    function: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Keyword(Node):
+    """A named argument in a formula, such as `degree = 2`."""
+
+    name: str
+    value: Node
+
+
+@dataclass(frozen=True)
+class Listed(Node):
+    """`[a, c]`, a column vector; a list of lists is a matrix by rows."""
+
+    items: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Formula(Node):
+    response: Node
+    predictors: Node
+
+
+@dataclass(frozen=True)
+class OtherFit(Node):
+    """`lm(formula).member`."""
+
+    formula: Formula
+    member: Node
+
+
+@dataclass(frozen=True)
+class Chain(Node):
+    """`A = B <= C`, which states each link."""
+
+    sides: tuple[Node, ...]
+    relations: tuple[str, ...]
+
+    def links(self) -> Iterator[tuple[Node, str, Node]]:
+        return zip(self.sides, self.relations, self.sides[1:], strict=False)
+
+
+@dataclass(frozen=True)
+class Distributed(Node):
+    """`subject ~ Law(parameters)`."""
+
+    subject: Node
+    law: Call
+
+
+@dataclass(frozen=True)
+class Independent(Node):
+    first: Node
+    second: Node
+
+
+Claim = Chain | Distributed | Independent
+
+
+@dataclass(frozen=True)
+class Model(Node):
+    formula: Formula
+
+
+@dataclass(frozen=True)
+class Compact(Node):
+    formula: Formula
+
+
+@dataclass(frozen=True)
+class Declare(Node):
+    """One name of an `any` statement, with its sizes."""
+
+    name: str
+    sizes: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Let(Node):
+    name: str
+    indices: tuple[str, ...]
+    body: Node
+
+
+@dataclass(frozen=True)
+class Assume(Node):
+    condition: Chain
+
+
+def children(node: Node) -> Iterator[Node]:
+    for value in vars(node).values():
+        if isinstance(value, Node):
+            yield value
+        elif type(value) is tuple:
+            yield from (item for item in value if isinstance(item, Node))
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all below it, in reading order."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending.extend(reversed([*children(node)]))
+
+
+def rebuilt(node: N, change: Callable[[Node], Node]) -> N:
+    """A copy of the node with `change` applied to each child."""
+
+    def changed(value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple(map(changed, value))
+        return change(value) if isinstance(value, Node) else value
+
+    return replace(node, **{key: changed(value) for key, value in vars(node).items()})
+
+
+def replaced(node: Node, replacements: dict[Node, Node]) -> Node:
+    """The tree with each occurrence of a key swapped for its value."""
+    return replacements.get(node) or rebuilt(node, lambda child: replaced(child, replacements))
