@@ -1,0 +1,77 @@
+"""Choosing a format by a file's ending, and showing results in a console or a notebook."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+
+from symlm.documents.model import Document
+from symlm.documents.notation import STANDARD, Notation
+from symlm.errors import InputError
+
+# Each ending's module and function, imported only when it is used.
+FORMATS = {
+    ".txt": ("terminal", "to_text"),
+    ".md": ("markdown", "to_markdown"),
+    ".tex": ("latex", "to_latex"),
+    ".html": ("html", "to_html"),
+    ".ipynb": ("markdown", "to_notebook"),
+    ".docx": ("word", "to_word"),
+    ".pdf": ("pdf", "to_pdf"),
+}
+
+
+def ending_of(path: str | Path) -> str:
+    ending = Path(path).suffix.lower()
+    if ending not in FORMATS:
+        raise InputError(f"Cannot tell the format of {path}.", hint=f"End it in {', '.join(FORMATS)}.")
+    return ending
+
+
+def render(document: Document, ending: str, notation: Notation = STANDARD) -> bytes:
+    module, function = FORMATS[ending]
+    content: str | bytes = getattr(import_module(f"symlm.documents.{module}"), function)(document, notation)
+    return content if isinstance(content, bytes) else (content.rstrip("\n") + "\n").encode()
+
+
+def save(document: Document, path: str | Path, notation: Notation = STANDARD) -> None:
+    write_file(path, render(document, ending_of(path), notation))
+
+
+def write_file(path: str | Path, content: bytes) -> None:
+    """Replaces the file in one move, so that a failure leaves the old one as it was."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".symlm-{os.getpid()}.part")
+    try:
+        try:
+            draft.write_bytes(content)
+            if target.is_file():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+class Shown:
+    """A result that has a document: it prints as text, is typeset in Jupyter, and can be saved."""
+
+    def document(self) -> Document:
+        raise NotImplementedError
+
+    def save(self, path: str | Path) -> None:
+        """Writes the format that the ending names: .txt, .md, .tex, .html, .ipynb, .docx or .pdf."""
+        save(self.document(), path)
+
+    def __str__(self) -> str:
+        from symlm.documents.terminal import to_text
+
+        return to_text(self.document())
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_markdown_(self) -> str:
+        from symlm.documents.markdown import to_markdown
+
+        return to_markdown(self.document(), top=3)

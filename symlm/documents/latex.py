@@ -1,0 +1,263 @@
+"""Documents as LaTeX that pdflatex compiles with the packages of a basic installation."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+from symlm.documents import boxes, drawing, model
+from symlm.documents.board import arranged
+from symlm.documents.boxes import Atom, Box
+from symlm.documents.layout import Layout
+from symlm.documents.model import Block, Document, Prose
+from symlm.documents.notation import GREEK, STANDARD, Notation
+from symlm.syntax.tree import Node
+
+WIDTH = 41  # of the text, in ems
+
+_COMMANDS = {letter: "\\" + name for name, letter in GREEK.items()} | {
+    "−": "-",
+    "′": "'",
+    "∗": "*",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≠": r"\ne",
+    "≈": r"\approx",
+    "∼": r"\sim",
+    "⊥": r"\perp",
+    "⊤": r"\top",
+    "→": r"\to",
+    "±": r"\pm",
+    "×": r"\times",
+    "·": r"\cdot",
+    "∑": r"\sum",
+    "∂": r"\partial",
+    "√": r"\surd",
+    "✓": r"\checkmark",
+    "⋮": r"\vdots",
+}
+_ESCAPES = {character: "\\" + character for character in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "`": r"\textasciigrave{}",
+}
+_NOT_IN_T1 = "ĦħĸĿŀŉŦŧſ"
+_PREAMBLE = r"""\documentclass[11pt]{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern, amsmath, amssymb, array, booktabs, longtable, xcolor}
+\usepackage[a4paper, margin=2.4cm]{geometry}
+\usepackage[hidelinks]{hyperref}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.6em}
+\setlength{\jot}{0.55em}
+\setlength{\emergencystretch}{3em}
+\allowdisplaybreaks
+"""
+
+
+def to_latex(document: Document, notation: Notation = STANDARD) -> str:
+    page = _Page(notation)
+    title = [rf"{{\LARGE\bfseries\boldmath\raggedright {page.prose(document.title)}\par}}"]
+    body = "\n\n".join([*title[: bool(document.title)], *map(page.block, document.blocks)])
+    # An empty line before a display would add a line of space.
+    body = body.replace("\n\n\\begin{align*}", "\n\\begin{align*}").replace("\n\n\\[", "\n\\[")
+    return f"{_PREAMBLE}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
+
+
+def latex(maths: Node, notation: Notation = STANDARD) -> str:
+    return spelled(Layout(notation).box(maths))
+
+
+def escaped(text: str) -> str:
+    return "".join(map(_character, unicodedata.normalize("NFC", text)))
+
+
+def _character(character: str) -> str:
+    if character in _ESCAPES or not character.isprintable():
+        return _ESCAPES.get(character, " ")
+    if (character < "ƀ" and character not in _NOT_IN_T1) or character in "–—‘’“”…€•":
+        return character
+    if character in _COMMANDS:
+        return f"${_COMMANDS[character]}$"
+    return f"{{[}}U+{ord(character):04X}{{]}}"  # pdflatex has no glyph for it
+
+
+def spelled(box: Box) -> str:
+    match box:
+        case Atom():
+            return _atom(box)
+        case boxes.Row(items):
+            return _row(items)
+        case boxes.Fenced(opener, inside, closer):
+            if boxes.is_tall(inside):
+                return rf"\left{opener} {spelled(inside)} \right{closer}"
+            return opener + spelled(inside) + closer
+        case boxes.Fraction(top, bottom):
+            return rf"\frac{{{spelled(top)}}}{{{spelled(bottom)}}}"
+        case boxes.Scripts(base, below, above) | boxes.Limits(base, below, above):
+            text = spelled(base)
+            if isinstance(box, boxes.Limits) and base != boxes.SUM:
+                text = text.replace(r"\operatorname{", r"\operatorname*{")
+            text = f"{{{text}}}" if isinstance(base, boxes.Scripts | boxes.Row) else text
+            text += "_" + _script(below) if below else ""
+            return text + ("'" if above == boxes.PRIME else "^" + _script(above) if above else "")
+        case boxes.Accent(base, mark):
+            wide = not isinstance(base, Atom) or len(base.text) > 1
+            return (
+                rf"\{('overline' if mark == 'bar' else 'wide' + mark) if wide else mark}{{{spelled(base)}}}"
+            )
+        case boxes.Root(inside):
+            return rf"\sqrt{{{spelled(inside)}}}"
+    rows = r" \\ ".join(" & ".join(_unbracketed(spelled(cell)) for cell in cells) for cells in box.rows)
+    return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+
+
+def _row(items: tuple[Box, ...]) -> str:
+    """Spaced as a person would type it."""
+    text = ""
+    for item in items:
+        part = spelled(item)
+        if isinstance(item, Atom) and item.kind in ("operator", "relation", "times"):
+            part = f" {part} " if part else " "
+        elif item == boxes.COMMA or isinstance(item, boxes.Limits):
+            part += " "
+        text += " " + part if part[:1].isalpha() and re.search(r"\\[A-Za-z]+$", text) else part
+    return text.strip()
+
+
+def _unbracketed(text: str) -> str:
+    """After `\\\\`, a square bracket would be read as a length."""
+    return "{}" + text if text.startswith("[") else text
+
+
+def _script(box: Box) -> str:
+    text = spelled(box)
+    return text if len(text) == 1 else f"{{{text}}}"
+
+
+def _atom(atom: Atom) -> str:
+    kind, text = atom
+    if kind == "blank":
+        return r"\underline{\hspace{10em}}"
+    if kind == "times":
+        return r"\," if text else ""
+    if text in _COMMANDS:
+        return rf"\boldsymbol{{{_COMMANDS[text]}}}" if kind == "bold" else _COMMANDS[text]
+    plain = text.isascii() and text.replace(" ", "").isalnum()
+    fonts = {"word": "mathrm", "bold": "mathbf", "function": "operatorname"}
+    if kind in fonts and plain:
+        return "\\" + fonts[kind] + "{" + text.replace(" ", r"\,") + "}"
+    if kind not in fonts and text.isascii() and not set(text) & set("#$%&_{}\\~^`"):
+        return text
+    return rf"\text{{{escaped(text)}}}"
+
+
+class _Page:
+    def __init__(self, notation: Notation) -> None:
+        self.display, self.running = Layout(notation), Layout(notation, inline=True)
+
+    def prose(self, text: Prose) -> str:
+        return "".join(map(self.inline, model.inlines(text)))
+
+    def inline(self, part: model.Inline) -> str:
+        match part:
+            case model.Strong(text):
+                return rf"\textbf{{{self.prose(text)}}}"
+            case model.Code(text):
+                return rf"\texttt{{{escaped(text)}}}".replace("--", "-{}-")
+            case model.Link(text, target) if target.startswith(("http://", "https://")):
+                from urllib.parse import quote
+
+                address = quote(target, safe=":/?=%#").replace("%", r"\%").replace("#", r"\#")
+                return rf"\href{{{address}}}{{{self.prose(text)}}}"
+            case model.Link(text):
+                return self.prose(text)
+            case Node():
+                return rf"\({spelled(self.running.box(part))}\)"
+        return escaped(part)
+
+    def block(self, block: Block) -> str:
+        match block:
+            case model.Heading(text, level):
+                return rf"\{'sub' * level}section*{{\boldmath {self.prose(text)}}}"
+            case model.Paragraph(text):
+                return self.prose(text)
+            case model.Bullets(items):
+                listed = "".join(f"\\item {self.prose(item)}\n" for item in items)
+                return f"\\begin{{itemize}}\\setlength{{\\itemsep}}{{0pt}}\n{listed}\\end{{itemize}}" * bool(
+                    items
+                )
+            case model.Display(maths):
+                box = self.display.box(maths)
+                fits = boxes.ems(box) <= WIDTH
+                return rf"\[ {spelled(box)} \]" if fits else self.steps(model.Steps([model.Step(maths)]))
+            case model.Steps():
+                return self.steps(block)
+            case model.Table():
+                return self.table(block)
+            case model.Verbatim(text):
+                rows = (escaped(line).replace(" ", "~").replace("-", "-{}") for line in text.splitlines())
+                return "{\\small\\ttfamily\n" + "\\\\\n".join(rf"\mbox{{}}{row}" for row in rows) + "\\par}"
+        return self.figure(block)
+
+    def steps(self, block: model.Steps) -> str:
+        board = arranged(self.display.lines(block.steps), WIDTH, 2)
+        rows = []
+        for lead, left, right, reason in board.entries:
+            rows += [rf"& {spelled(box)}" for box in lead]
+            maths = [f"{spelled(left) if left else ''} & {spelled(right[0])}".lstrip()]
+            maths += [rf"& \qquad {{}} {spelled(box)}" for box in right[1:]]
+            if reason:
+                room = board.reasons or WIDTH - board.left - 3
+                words = rf"\parbox[t]{{{room:.1f}em}}{{\small\raggedright {self.prose(reason)}}}"
+                maths[-1] += rf" && {words}" if board.reasons else rf" \\* & \qquad {words}"
+            rows += maths
+        return (
+            "\\begin{align*}\n" + " \\\\\n".join(map(_unbracketed, rows)) + "\n\\end{align*}" if rows else ""
+        )
+
+    def table(self, table: model.Table) -> str:
+        from symlm.documents.terminal import plain
+
+        def line(cells: list[Prose]) -> str:
+            return " & ".join(map(self.prose, cells)) + " \\\\\n"
+
+        rows = [table.cells(cells) for cells in table.rows]
+        widths = [max(len(plain(cell)) for cell in column) / 2 + 1.2 for column in zip(*rows, strict=True)]
+        sides = list(table.sides)
+        if sum(widths) > WIDTH and sides[-1] == "l":
+            sides[-1] = rf">{{\raggedright\arraybackslash}}p{{{max(WIDTH - sum(widths[:-1]) - 2, 12):.0f}em}}"
+        head = line(table.cells(table.header)) + "\\midrule\n\\endhead\n" if table.header else ""
+        body = f"\\toprule\n{head}{''.join(map(line, rows))}\\bottomrule"
+        return f"\\begin{{longtable}}{{{''.join(sides)}}}\n{body}\n\\end{{longtable}}"
+
+    def figure(self, figure: model.Figure) -> str:
+        def at(point: model.Point) -> str:
+            return f"({point[0]:.2f},{drawing.HEIGHT - point[1]:.2f})"
+
+        def coloured(colour: model.Colour, marks: str) -> str:
+            return rf"\put(0,0){{\color[HTML]{{{drawing.COLOURS[colour]}}}{marks}}}"
+
+        curves, dots, labels = drawing.drawn(figure)
+        marks = []
+        for curve in curves:
+            for a, b in pairwise(curve.points):
+                middle = ((a[0] + b[0]) / 2, (a[1] + b[1]) / 2)
+                marks.append(coloured(curve.colour, rf"\qbezier{at(a)}{at(middle)}{at(b)}"))
+        for group in dots:
+            marks += [coloured(group.colour, rf"\put{at(p)}{{\circle*{{4}}}}") for p in group.points]
+        for point, text, colour, anchor in labels:
+            side = {"start": "[l]", "middle": "", "end": "[r]"}[anchor]
+            marks.append(coloured(colour, rf"\put{at(point)}{{\makebox(0,0){side}{{{self.prose(text)}}}}}"))
+        return "\n".join(
+            [
+                r"\begin{center}\begin{minipage}{0.85\linewidth}\centering\small",
+                rf"\begin{{picture}}({drawing.WIDTH:g},{drawing.HEIGHT:g})\linethickness{{0.7pt}}",
+                *marks,
+                rf"\end{{picture}}\par\medskip {self.prose(figure.caption)}",
+                r"\end{minipage}\end{center}",
+            ]
+        )

@@ -1,0 +1,309 @@
+"""Syntax trees as boxes: where the brackets, bars and indices go, decided once for every format."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from symlm.documents import boxes
+from symlm.documents.boxes import Atom, Box, Fenced, Limits, Scripts, bracketed, items, joined, row
+from symlm.documents.model import Blank, Prose, Step
+from symlm.documents.notation import Notation, with_subscript
+from symlm.syntax import printer, tree
+from symlm.syntax.tree import Binary, Call, Name, Node, Number
+
+# How tightly a piece holds together. A sum sign reaches to the end of its product, so it is OPEN.
+SUM, SIGNED, OPEN, PRODUCT, STACKED, ATOM = range(6)
+
+_RELATIONS = {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
+_MINUS = Atom("mark", "−")
+_CASE_VECTORS = {"y", "x", "z", "e", "eps", "yhat", "h", "H", "M", "X", "J", "cook", "rstandard", "rstudent"}
+_OPTIMA = {"argmin": "arg min", "argmax": "arg max"}
+_LAWS: dict[str, Box] = {
+    "ChiSq": Scripts(Atom("letter", "χ"), None, Atom("number", "2")),
+    "StudentT": Atom("letter", "t"),
+    "FDist": Atom("letter", "F"),
+}
+
+
+class Piece(NamedTuple):
+    box: Box
+    level: int = ATOM
+
+    def within(self, least: int) -> Box:
+        return self.box if self.level >= least else bracketed(self.box)
+
+
+class Line(NamedTuple):
+    """A step, split where the lines align."""
+
+    left: Box | None
+    right: Box
+    reason: Prose
+
+
+class Layout:
+    """`inline` keeps fractions on one level, for running text; `plain` is for a terminal's one font."""
+
+    def __init__(self, notation: Notation, inline: bool = False, plain: bool = False) -> None:
+        self.notation, self.inline, self.plain = notation, inline or plain, plain
+
+    def box(self, node: Node) -> Box:
+        return self.piece(node).box
+
+    def script(self, node: Node) -> Box:
+        return Layout(self.notation, True, self.plain).box(node)
+
+    def lines(self, steps: Sequence[Step]) -> list[Line]:
+        found: list[Line] = []
+        carried: list[Node] = []  # the sides that equal the last one shown
+        for claim, reason in steps:
+            first = claim.sides[0] if isinstance(claim, tree.Chain) else getattr(claim, "subject", None)
+            whole = self.box(claim)
+            left = self.box(first) if first else None
+            right = row(*items(whole)[len(items(left)) :]) if left else whole
+            found.append(Line(None if first in carried else left, right, reason))
+            carried = carried if first in carried else [first] if first else []
+            for _, relation, side in claim.links() if isinstance(claim, tree.Chain) else ():
+                carried = [*carried, side] if relation == "=" else [side]
+            carried = carried if isinstance(claim, tree.Chain) else []
+        return found
+
+    def piece(self, node: Node) -> Piece:
+        match node:
+            case Blank():
+                return Piece(Atom("blank", ""))
+            case Number(digits):
+                return _number(digits)
+            case Name(name):
+                return Piece(self.notation.symbol(name))
+            case tree.Negative(operand):
+                return Piece(row(_MINUS, self.piece(operand).within(OPEN)), SIGNED)
+            case Binary("+" | "-"):
+                return self.terms(node)
+            case Binary("*"):
+                return self.factors(node)
+            case Binary("/", top, bottom):
+                return self.fraction(top, bottom)
+            case Binary("^", base, exponent):
+                return self.raised(base, self.script(exponent))
+            case tree.Transpose(operand):
+                return self.raised(operand, self.notation.transpose)
+            case tree.Subscript(base, indices):
+                return self.entry(base, indices)
+            case Call(function, arguments):
+                return self.call(function, arguments)
+            case tree.Listed(entries):
+                rows = [entry.items if isinstance(entry, tree.Listed) else (entry,) for entry in entries]
+                return Piece(boxes.Matrix(tuple(tuple(map(self.box, cells)) for cells in rows)))
+            case tree.OtherFit(formula, member):
+                return self.other_fit(formula, member)
+        return Piece(self.statement(node), SUM)
+
+    def statement(self, node: Node) -> Box:
+        match node:
+            case tree.Chain(sides):
+                links = [row(_relation(relation), self.box(side)) for _, relation, side in node.links()]
+                return row(self.box(sides[0]), *links)
+            case tree.Distributed(subject, law):
+                return row(self.box(subject), _relation("∼"), self.box(law))
+            case tree.Independent(first, second):
+                return row(self.box(first), _relation("⊥"), self.box(second))
+            case tree.Formula():
+                return self.formula(node)
+            case tree.Model(inner) | tree.Compact(inner) | tree.Assume(inner):
+                return self.box(inner)
+            case tree.Let(name, indices, body):
+                defined = tree.Subscript(Name(name), tuple(map(Name, indices))) if indices else Name(name)
+                return self.box(tree.Chain((defined, body), ("=",)))
+            case tree.Declare(name):
+                return self.notation.symbol(name)
+        return Atom("word", printer.show(node))
+
+    def formula(self, formula: tree.Formula) -> Box:
+        """As typed in R, where operators and `I()` have their own meanings."""
+        spelled = {"~": _relation("∼"), "+": Atom("operator", "+"), "-": Atom("operator", "−")}
+        spelled |= {"*": Atom("operator", "∗"), ",": boxes.COMMA, ".": Atom("mark", ".")}
+        parts: list[Box] = []
+        for token in re.findall(r"`[^`]*`|\^\d+|[\w.]+|\S", printer.show(formula)):
+            if token[0] == "^" and token[1:]:
+                parts[-1] = _raised(parts[-1], Atom("number", token[1:]))
+            elif token in spelled:
+                parts.append(spelled[token])
+            elif token[0].isdigit() or not re.match(r"[\w`.]", token):
+                parts.append(Atom("number" if token[0].isdigit() else "mark", token))
+            else:
+                parts.append(self.notation.symbol(token.strip("`")))
+        return row(*parts)
+
+    def terms(self, node: Node) -> Piece:
+        parts: list[Box] = []
+        while isinstance(node, Binary) and node.operator in ("+", "-"):
+            parts += [self.piece(node.right).within(OPEN), Atom("operator", node.operator.replace("-", "−"))]
+            node = node.left
+        return Piece(row(self.box(node), *reversed(parts)), SUM)
+
+    def factors(self, node: Node) -> Piece:
+        factors: list[Piece] = []
+        while isinstance(node, Binary) and node.operator == "*":
+            factors.insert(0, self.piece(node.right))
+            node = node.left
+        if isinstance(node, tree.Negative):
+            sign, first = [_MINUS], self.piece(node.operand)
+        else:
+            sign, first = [], self.piece(node)
+        parts = [first.within(PRODUCT)]
+        for place, factor in enumerate(factors, 1):
+            after_sum = place == len(factors) and Limits in map(type, items(factor.box)[:1])
+            box = factor.within(OPEN if after_sum else PRODUCT)
+            parts += [_between(parts[-1], box), box]
+        level = SIGNED if sign else OPEN if Limits in map(type, items(parts[-1])) else PRODUCT
+        return Piece(row(*sign, *parts), level)
+
+    def fraction(self, top: Node, bottom: Node) -> Piece:
+        above, below = self.piece(top), self.piece(bottom)
+        if above.level == SIGNED:
+            unsigned, sign = row(*items(above.box)[1:]), [_MINUS]
+        else:
+            unsigned, sign = above.box, []
+        if not self.inline:
+            return Piece(row(*sign, boxes.Fraction(unsigned, below.box)), SIGNED if sign else STACKED)
+        loose = above.level == SUM or any(isinstance(b, Limits) or b == boxes.SLASH for b in items(unsigned))
+        parts = [*sign, bracketed(unsigned) if loose else unsigned, boxes.SLASH, below.within(ATOM)]
+        return Piece(row(*parts), SIGNED if sign else OPEN)
+
+    def raised(self, base: Node, above: Box) -> Piece:
+        piece = self.piece(base)
+        ambiguous = isinstance(piece.box, boxes.Root) or (isinstance(base, Call) and base.function in _SPREAD)
+        return Piece(_raised(bracketed(piece.box) if ambiguous else piece.within(ATOM), above))
+
+    def entry(self, base: Node, indices: tuple[Node | None, ...]) -> Piece:
+        below = [self.script(index) if index else Atom("mark", "·") for index in indices]
+        letters = all(isinstance(box, Atom) and len(box.text) == 1 for box in below)
+        script = row(*below) if letters else joined(below, Atom("mark", ","))
+        piece = self.piece(base)
+        if isinstance(base, Name | tree.OtherFit) or (isinstance(base, Call) and base.function == "loo"):
+            if not isinstance(piece.box, boxes.Row):
+                return Piece(with_subscript(piece.box, script))
+            first, *rest = piece.box.items
+            return Piece(row(with_subscript(first, script), *rest))
+        return Piece(Scripts(Fenced("[", piece.box, "]"), script))
+
+    def other_fit(self, formula: tree.Formula, member: Node) -> Piece:
+        first, *rest = items(self.piece(member).within(ATOM))
+        if self.plain or rest:
+            return Piece(row(first, *rest, Fenced("[", self.formula(formula), "]")))
+        base = first if isinstance(first, Scripts) else Scripts(first)
+        tag = bracketed(self.formula(formula))
+        return Piece(with_subscript(base, tag, "") if base.above else base._replace(above=tag))
+
+    def call(self, function: str, arguments: tuple[Node, ...]) -> Piece:
+        match function, arguments:
+            case "sqrt", [inside]:
+                return Piece(boxes.Root(self.box(inside)))
+            case "abs", [inside]:
+                return Piece(Fenced("|", self.box(inside), "|"))
+            case "inv", [inside]:
+                return self.raised(inside, row(_MINUS, Atom("number", "1")))
+            case "sum", [summand]:
+                return self.operated(self.sum_sign(summand, None), summand)
+            case "sum", [summand, index]:
+                return self.operated(self.sum_sign(summand, index), summand)
+            case "argmin" | "argmax", [objective, *unknowns] if unknowns:
+                below = joined([self.script(unknown) for unknown in unknowns], Atom("mark", ","))
+                return self.operated(Limits(Atom("function", _OPTIMA[function]), below), objective)
+            case "limit", [body, variable, point]:
+                below = row(self.script(variable), _relation("→"), self.script(point))
+                return self.operated(Limits(Atom("function", "lim"), below), body)
+            case "diff", [body, variable]:
+                return self.derivative(body, variable)
+            case "loo", [inside, index]:
+                piece = self.piece(inside)
+                base = piece.box if isinstance(inside, Name) else bracketed(piece.box)
+                return Piece(with_subscript(base, bracketed(self.script(index)), ""))
+            case "quantile", [Call(law, parameters), level] if law in _LAWS:
+                below = joined([self.script(part) for part in (*parameters, level)])
+                return Piece(with_subscript(_LAWS[law], below))
+            case law, parameters if law in _LAWS and not self.plain:
+                return Piece(with_subscript(_LAWS[law], joined([self.script(part) for part in parameters])))
+        name = {**_LAWS, "Normal": Atom("letter", "N"), "t": Atom("letter", "t")}.get(function)
+        if function + "()" in self.notation.symbols:
+            name = self.notation.symbol(function + "()")
+        inside_box = joined([self.box(argument) for argument in arguments])
+        return Piece(row(name or Atom("function", function), bracketed(inside_box)))
+
+    def sum_sign(self, summand: Node, named: Node | None) -> Limits:
+        """The range is shown where the index is known to run over the cases."""
+        index = named or Name("i")
+        entries = [n for n in tree.walk(summand) if isinstance(n, tree.Subscript) and index in n.indices]
+        if not named and index not in tree.walk(summand):
+            return Limits(boxes.SUM)
+        over_cases = any(
+            isinstance(entry.base, Name)
+            and entry.base.name in _CASE_VECTORS
+            and (entry.base.name != "X" or entry.indices[0] == index)
+            for entry in entries
+        )
+        if self.inline or not over_cases:
+            return Limits(boxes.SUM, None if self.inline and index == Name("i") else self.script(index))
+        start = row(self.script(index), _relation("="), Atom("number", "1"))
+        return Limits(boxes.SUM, start, self.notation.symbol("n"))
+
+    def operated(self, operator: Limits, body: Node) -> Piece:
+        return Piece(row(operator, self.piece(body).within(OPEN)), OPEN)
+
+    def derivative(self, body: Node, variable: Node) -> Piece:
+        partial, inside = Atom("mark", "∂"), self.piece(body)
+        below = row(partial, self.piece(variable).within(ATOM))
+        if isinstance(body, Name):
+            if self.inline:
+                return Piece(row(partial, inside.box, boxes.SLASH, below), OPEN)
+            return Piece(boxes.Fraction(row(partial, inside.box), below), STACKED)
+        operator = row(partial, boxes.SLASH, below) if self.inline else boxes.Fraction(partial, below)
+        starts_with_sum = isinstance(items(inside.box)[0], Limits) and inside.level == OPEN
+        return Piece(row(operator, boxes.THIN, inside.within(OPEN if starts_with_sum else ATOM)), OPEN)
+
+
+# `E(a)^2` and `log(a)^2` could be misread as having the power inside.
+_SPREAD = ("E", "log", "exp")
+
+
+def _relation(relation: str) -> Atom:
+    return Atom("relation", _RELATIONS.get(relation, relation))
+
+
+def _number(digits: str) -> Piece:
+    if digits.startswith("-"):
+        return Piece(row(_MINUS, _number(digits[1:]).box), SIGNED)
+    if found := re.fullmatch(r"([\d.]+)[eE]([-+]?)0*(\d+)", digits):
+        exponent = row(*[_MINUS][: found[2] == "-"], Atom("number", found[3]))
+        power = Scripts(Atom("number", "10"), None, exponent)
+        return Piece(row(Atom("number", found[1]), Atom("operator", "×"), power), PRODUCT)
+    return Piece(Atom("number" if re.fullmatch(r"[\d.]+", digits) else "word", digits))
+
+
+def _raised(base: Box, above: Box) -> Box:
+    *before, last = items(base)
+    if not isinstance(last, Scripts):
+        return row(*before, Scripts(last, None, above))
+    return (
+        row(*before, last._replace(above=above)) if not last.above else Scripts(bracketed(base), None, above)
+    )
+
+
+def _edge(box: Box, side: int) -> Box:
+    box = items(box)[side]
+    return _edge(box.base, side) if isinstance(box, Scripts | boxes.Accent) else box
+
+
+def _between(left: Box, right: Box) -> Atom:
+    """What separates two factors: a cross before a number, and a space beside a word."""
+    before, after = _edge(left, -1), _edge(right, 0)
+    after_number = isinstance(before, Atom) and before.kind == "number"
+    if isinstance(after, boxes.Fraction):
+        if after_number:
+            return Atom("operator", "×")
+        return Atom("operator", "·") if isinstance(before, boxes.Fraction) else boxes.THIN
+    if isinstance(after, Atom) and after.kind == "number":
+        return Atom("operator", "×" if after_number or isinstance(before, Fenced) else "·")
+    words = [box for box in (before, after) if isinstance(box, Atom) and box.kind in ("word", "function")]
+    return boxes.THIN if words or isinstance(before, boxes.Root | boxes.Fraction) else boxes.TIGHT

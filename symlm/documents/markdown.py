@@ -1,0 +1,154 @@
+"""Documents as Markdown with LaTeX maths, and as notebooks of such cells."""
+
+import re
+from collections.abc import Iterator
+
+from symlm.documents import boxes, model
+from symlm.documents.board import arranged
+from symlm.documents.latex import WIDTH, spelled
+from symlm.documents.layout import Layout
+from symlm.documents.model import Block, Document, Prose
+from symlm.documents.notation import STANDARD, Notation
+from symlm.syntax.tree import Node
+
+_SHORT_REASON = 48  # characters; maths renderers do not wrap text
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+
+
+def to_markdown(document: Document, notation: Notation = STANDARD, top: int = 1) -> str:
+    """`top` is the level of the title's heading."""
+    return "\n\n".join(Page(notation, top).parts(document)) + "\n"
+
+
+def to_notebook(document: Document, notation: Notation = STANDARD) -> str:
+    import json
+
+    sections: list[str] = []
+    for part in Page(notation).parts(document):
+        if part.startswith("#") or not sections:
+            sections.append(part)
+        else:
+            sections[-1] += "\n\n" + part
+    cells = [
+        {"cell_type": "markdown", "id": f"part-{number}", "metadata": {}, "source": text.splitlines(True)}
+        for number, text in enumerate(sections, 1)
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1, ensure_ascii=False)
+
+
+def escaped(text: str) -> str:
+    text = re.sub(r"[\\`*_\[\]$|#~^{}@]", r"\\\g<0>", re.sub(r"\s+", " ", text))
+    return re.sub("[<>&]", lambda found: _ENTITIES[found[0]], text)
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _maths(box: boxes.Box) -> str:
+    """A bar would end a table's cell, and `<a` would open a tag."""
+    return spelled(box).replace("|", r"\vert ").replace("<", r"\lt ").replace(">", r"\gt ").strip()
+
+
+class Page:
+    def __init__(self, notation: Notation, top: int = 1) -> None:
+        self.notation, self.top = notation, top
+        self.display, self.running = Layout(notation), Layout(notation, inline=True)
+
+    def parts(self, document: Document) -> Iterator[str]:
+        title = [model.Heading(document.title, 0)] if document.title else []
+        return filter(None, map(self.block, [*title, *document.blocks]))
+
+    def prose(self, text: Prose) -> str:
+        return "".join(map(self.inline, model.inlines(text)))
+
+    def inline(self, part: model.Inline) -> str:
+        match part:
+            case model.Strong(text):
+                return f"**{self.prose(text)}**"
+            case model.Code(text):
+                fence, text = _fence(text, 1), " ".join(text.splitlines())
+                return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+            case model.Link(text, target):
+                from urllib.parse import quote
+
+                return f"[{self.prose(text)}]({quote(target, safe=':/?=%#')})" if target else self.prose(text)
+            case Node():
+                return f"${_maths(self.running.box(part))}$"
+        return escaped(part)
+
+    def block(self, block: Block) -> str:
+        match block:
+            case model.Heading(text, level):
+                return f"{'#' * (self.top + level)} {self.prose(text)}"
+            case model.Paragraph(text):
+                return re.sub(r"^(\d*)([-+.)] )", r"\1\\\2", self.prose(text).strip())
+            case model.Bullets(items):
+                return "\n".join(f"- {self.prose(item)}" for item in items)
+            case model.Display(maths):
+                box = self.display.box(maths)
+                fits = boxes.ems(box) <= WIDTH
+                return f"$$\n{_maths(box)}\n$$" if fits else self.steps(model.Steps([model.Step(maths)]))
+            case model.Steps():
+                return self.steps(block)
+            case model.Table():
+                rule = "".join("|:--" if side == "l" else "|--:" for side in block.sides) + "|"
+                rows = [block.cells(cells) for cells in [block.header, *block.rows]]
+                head, *body = ("| " + " | ".join(map(self.cell, cells)) + " |" for cells in rows)
+                return "\n".join([head, rule, *body])
+            case model.Verbatim(text):
+                return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
+        return self.figure(block)
+
+    def cell(self, text: Prose) -> str:
+        return re.sub(r"(?<!\\)\|", r"\\|", self.prose(text))
+
+    def figure(self, figure: model.Figure) -> str:
+        from base64 import b64encode
+
+        from symlm.documents.html import svg
+
+        picture = b64encode(svg(figure, self.notation).encode()).decode()
+        return f"![](data:image/svg+xml;base64,{picture})\n\n{self.prose(figure.caption)}"
+
+    def steps(self, block: model.Steps) -> str:
+        """Reasons too long to stand beside the maths are numbered, and listed under it."""
+        from symlm.documents.terminal import plain
+
+        board = arranged(self.display.lines(block.steps), WIDTH + 6, 2)
+        words = "".join(part for step in block.steps for part in _words(step.reason))
+        beside = board.reasons and not re.search(r"[\\{}$%#&_^~<>]", words)
+        beside = beside and all(len(plain(step.reason)) <= _SHORT_REASON for step in block.steps)
+        rows, notes = [], list[str]()
+        for lead, left, right, reason in board.entries:
+            rows += [f"& {_maths(box)}" for box in lead]
+            rows.append(f"{_maths(left) if left else ''} & {_maths(right[0])}".lstrip())
+            rows += [rf"& \qquad {{}} {_maths(box)}" for box in right[1:]]
+            if reason and beside:
+                rows[-1] += " && " + self.in_maths(reason)
+            elif reason:
+                notes.append(f"{len(notes) + 1}. {self.prose(reason)}")
+                rows[-1] += rf" && \text{{({len(notes)})}}"
+        body = " \\\\\n".join("{}" + row if row.startswith("[") else row for row in rows)
+        maths = f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$" if rows else ""
+        return "\n\n".join(filter(None, [maths, "\n".join(notes)]))
+
+    def in_maths(self, text: Prose) -> str:
+        def one(part: model.Inline) -> str:
+            if isinstance(part, Node):
+                return _maths(self.running.box(part))
+            return (
+                rf"\text{{{' '.join(part.splitlines())}}}"
+                if isinstance(part, str)
+                else self.in_maths(part.text)
+            )
+
+        return " ".join(map(one, model.inlines(text)))
+
+
+def _words(text: Prose) -> Iterator[str]:
+    for part in model.inlines(text):
+        if not isinstance(part, Node):
+            yield from [part] if isinstance(part, str) else _words(part.text)

@@ -1,0 +1,89 @@
+"""Boxes as MathML Core, which browsers typeset with no script and no download."""
+
+import unicodedata
+from html import escape
+
+from symlm.documents import boxes
+from symlm.documents.boxes import Atom, Box
+
+_ACCENTS = {"hat": "ˆ", "bar": "¯", "tilde": "˜"}
+
+
+def maths(box: Box, display: bool = False) -> str:
+    first = boxes.items(box)[0]
+    # Something has to stand before a leading minus, or it is spaced as a sign.
+    lead = "<mspace></mspace>" if isinstance(first, Atom) and first.kind in ("operator", "relation") else ""
+    style = ' displaystyle="true"' if display else ""
+    return f"<math{style}>{lead}{''.join(map(spelled, boxes.items(box)))}</math>"
+
+
+def spelled(box: Box) -> str:
+    match box:
+        case Atom():
+            return _atom(box)
+        case boxes.Row(items):
+            return f"<mrow>{''.join(map(spelled, items))}</mrow>"
+        case boxes.Fenced(opener, inside, closer):
+            return _fenced(opener, spelled(inside), closer, boxes.is_tall(inside))
+        case boxes.Fraction(top, bottom):
+            return f"<mfrac>{spelled(top)}{spelled(bottom)}</mfrac>"
+        case boxes.Scripts(base, below, above):
+            return _scripted(("msub", "msup", "msubsup"), spelled(base), below, above)
+        case boxes.Limits(base, below, above):
+            sign = f'<mo lspace="0.1em" rspace="0.17em" movablelimits="true">{escape(base.text)}</mo>'
+            return _scripted(("munder", "mover", "munderover"), sign, below, above)
+        case boxes.Accent(Atom("letter", letter), mark):
+            # Browsers centre an accent, which puts it askew on a slanted letter; the style sheet moves it.
+            tall = "tall" if letter.isupper() or letter in "bdfhkltβδζθλξℓ" else "short"
+            accent = f'<mo stretchy="false" class="{tall}">{_ACCENTS[mark]}</mo>'
+            return f'<mover accent="true">{spelled(box.base)}{accent}</mover>'
+        case boxes.Accent(base, mark):
+            return f'<mover accent="true">{spelled(base)}<mo>{_ACCENTS[mark]}</mo></mover>'
+        case boxes.Root(inside):
+            return f"<msqrt>{spelled(inside)}</msqrt>"
+    rows = ("".join(f"<mtd>{spelled(cell)}</mtd>" for cell in cells) for cells in box.rows)
+    return _fenced("[", f"<mtable>{''.join(f'<mtr>{cells}</mtr>' for cells in rows)}</mtable>", "]", True)
+
+
+def _fenced(opener: str, inside: str, closer: str, tall: bool) -> str:
+    fence = f'<mo stretchy="{str(tall).lower()}" lspace="0" rspace="0">'
+    return f"<mrow>{fence}{opener}</mo>{inside}{fence}{closer}</mo></mrow>"
+
+
+def _scripted(tags: tuple[str, str, str], base: str, below: Box | None, above: Box | None) -> str:
+    if not below and not above:
+        return base
+    tag = tags[bool(below) + 2 * bool(above) - 1]
+    return f"<{tag}>{base}{''.join(spelled(script) for script in (below, above) if script)}</{tag}>"
+
+
+def _atom(atom: Atom) -> str:
+    text = escape(atom.text)
+    match atom.kind:
+        case "letter":
+            return f"<mi>{text}</mi>"
+        case "word" | "function":
+            return f'<mi mathvariant="normal">{text}</mi>'
+        case "bold":
+            return f'<mi mathvariant="normal">{escape("".join(map(_bold, atom.text)))}</mi>'
+        case "number":
+            return f"<mn>{text}</mn>"
+        case "times":
+            return '<mspace width="0.17em"></mspace>' if text else ""
+        case "blank":
+            return '<mspace class="blank" width="10em" height="1.2em"></mspace>'
+        case "mark":
+            style = ' class="prime"' if atom == boxes.PRIME else ""
+            return f'<mo stretchy="false" lspace="0" rspace="0"{style}>{text}</mo>'
+    return f"<mo>{text}</mo>"
+
+
+def _bold(character: str) -> str:
+    """MathML Core has no bold style, only Unicode's bold alphabets."""
+    words = [
+        word for word in unicodedata.name(character, "").split() if word not in ("LATIN", "GREEK", "LETTER")
+    ]
+    try:
+        return unicodedata.lookup(" ".join(["MATHEMATICAL BOLD", *words]))
+    except KeyError:
+        return character

@@ -1,0 +1,139 @@
+"""What a document is made of. Maths is syntax trees, and a string is never anything but text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from symlm.errors import InputError
+from symlm.syntax.tree import Node
+
+
+@dataclass(frozen=True)
+class Blank(Node):
+    """A gap for the reader to fill in. It can stand wherever maths can."""
+
+
+class Link(NamedTuple):
+    text: "Prose"
+    target: str  # empty where the format at hand has nothing to point at
+
+
+class Strong(NamedTuple):
+    text: "Prose"
+
+
+class Code(NamedTuple):
+    text: str
+
+
+Inline = str | Node | Link | Strong | Code
+Prose = Inline | Sequence["Prose"]
+
+
+class Heading(NamedTuple):
+    text: Prose
+    level: int = 1  # 1 or 2, below the title
+
+
+class Paragraph(NamedTuple):
+    text: Prose
+
+
+class Bullets(NamedTuple):
+    items: Sequence[Prose]
+
+
+class Display(NamedTuple):
+    maths: Node
+
+
+class Step(NamedTuple):
+    """One line on the board. A left side that carries on from the line above is not shown again."""
+
+    claim: Node
+    reason: Prose = ""
+
+
+class Steps(NamedTuple):
+    steps: Sequence[Step]
+
+
+class Table(NamedTuple):
+    header: Sequence[Prose]  # may be empty
+    rows: Sequence[Sequence[Prose]]
+    align: str = ""  # l or r for each column; by default the first goes left and the others right
+
+    @property
+    def sides(self) -> str:
+        columns = max(map(len, [self.header, *self.rows]))
+        return (self.align or "l").ljust(columns, "r")[:columns]
+
+    def cells(self, row: Sequence[Prose]) -> list[Prose]:
+        return [*row, *[""] * (len(self.sides) - len(row))]
+
+
+class Verbatim(NamedTuple):
+    text: str
+
+
+Point = tuple[float, float]
+Colour = Literal["ink", "grey", "blue", "red", "green"]
+
+
+class Curve(NamedTuple):
+    points: Sequence[Point]
+    colour: Colour = "ink"
+    dashed: bool = False
+    arrow: bool = False
+
+
+class Dots(NamedTuple):
+    points: Sequence[Point]
+    colour: Colour = "ink"
+
+
+class Label(NamedTuple):
+    at: Point
+    text: Prose
+    colour: Colour = "ink"
+    anchor: Literal["start", "middle", "end"] = "middle"
+
+
+class Figure(NamedTuple):
+    """Marks in the data's coordinates. With no axis titles it is a diagram, drawn to scale."""
+
+    caption: Prose
+    marks: Sequence[Curve | Dots | Label]
+    axes: tuple[Prose, Prose] | None = None
+
+
+Block = Heading | Paragraph | Bullets | Display | Steps | Table | Verbatim | Figure
+
+
+class Document(NamedTuple):
+    title: Prose
+    blocks: Sequence[Block]
+
+
+def inlines(text: Prose) -> Iterator[Inline]:
+    if isinstance(text, str | Node | Link | Strong | Code):
+        yield text
+    else:
+        for part in text:
+            yield from inlines(part)
+
+
+def prose(text: str) -> list[Inline]:
+    """Text in which maths, in the claim language, stands between backticks."""
+    from symlm.syntax.parser import parse_claim, parse_expression, parse_formula
+
+    def maths(source: str) -> Inline:
+        for parse in (parse_expression, parse_claim, parse_formula):
+            try:
+                return parse(source)
+            except InputError:
+                continue
+        return Code(source)
+
+    parts = text.split("`") if text.count("`") % 2 == 0 else [text]
+    return [maths(part) if place % 2 else part for place, part in enumerate(parts) if part]
