@@ -27,8 +27,14 @@ def spelled(box: Box) -> str:
             return _fenced(opener, spelled(inside), closer, boxes.is_tall(inside))
         case boxes.Fraction(top, bottom):
             return f"<mfrac>{spelled(top)}{spelled(bottom)}</mfrac>"
+        case boxes.Scripts(base, below, boxes.PRIME):
+            # A font's prime is raised already.
+            return f"<mrow>{spelled(boxes.Scripts(base, below))}{_atom(boxes.PRIME)}</mrow>"
         case boxes.Scripts(base, below, above):
-            return _scripted(("msub", "msup", "msubsup"), spelled(base), below, above)
+            # As in TeX, scripts take no notice of a letter's tail or of what is inside small brackets.
+            size = 'height="0.75em" depth="0"' if isinstance(base, boxes.Fenced) else 'depth="0"'
+            body = spelled(base) if boxes.is_tall(base) else f"<mpadded {size}>{spelled(base)}</mpadded>"
+            return _scripted(("msub", "msup", "msubsup"), body, below, above)
         case boxes.Limits(base, below, above):
             sign = f'<mo lspace="0.1em" rspace="0.17em" movablelimits="true">{escape(base.text)}</mo>'
             return _scripted(("munder", "mover", "munderover"), sign, below, above)
@@ -73,8 +79,7 @@ def _atom(atom: Atom) -> str:
         case "blank":
             return '<mspace class="blank" width="10em" height="1.2em"></mspace>'
         case "mark":
-            style = ' class="prime"' if atom == boxes.PRIME else ""
-            return f'<mo stretchy="false" lspace="0" rspace="0"{style}>{text}</mo>'
+            return f'<mo stretchy="false" lspace="0" rspace="0">{text}</mo>'
     return f"<mo>{text}</mo>"
 
 
