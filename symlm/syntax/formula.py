@@ -18,6 +18,7 @@ class ModelTerms:
     response: Node
     intercept: bool
     terms: tuple[ModelTerm, ...]
+    variables: tuple[Node, ...] = ()  # all that the right side names, those of removed terms included
 
 
 def expand(formula: Formula, dot: Sequence[Node] = (DOT,)) -> ModelTerms:
@@ -26,7 +27,7 @@ def expand(formula: Formula, dot: Sequence[Node] = (DOT,)) -> ModelTerms:
     terms = sorted(expansion.of(formula.predictors), key=len)
     place = expansion.variables.__getitem__
     ordered = (tuple(sorted(term, key=place)) for term in terms if term != {formula.response})
-    return ModelTerms(formula.response, expansion.intercept, tuple(ordered))
+    return ModelTerms(formula.response, expansion.intercept, tuple(ordered), tuple(expansion.variables))
 
 
 class _Expansion:

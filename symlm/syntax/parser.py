@@ -24,7 +24,7 @@ RELATIONS = ("=", "==", "<=", ">=", "<", ">", "!=")
 
 # R's operators between model terms, loosest first. `^` binds tighter than all of them.
 _TERM_OPERATORS = (("+", "-"), ("*", "/"), ("%in%",), (":",))
-_R_OPERATORS = (("|",), ("&",), ("==", "!=", "<=", ">=", "<", ">"))
+_R_OPERATORS = (("|",), ("&",), ("==", "!=", "<=", ">=", "<", ">"), ("%in%",))
 _CLOSERS = {"(": ")", "[": "]"}
 
 
