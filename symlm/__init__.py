@@ -6,12 +6,38 @@ from typing import TYPE_CHECKING, Any
 from symlm.errors import InputError, SymlmError
 
 if TYPE_CHECKING:
-    pass
+    from symlm.checking.api import check, check_all
+    from symlm.fitting.data.files import read_table
+    from symlm.fitting.fit import anova, lm
+    from symlm.fitting.logistic import glm
+    from symlm.fitting.statistics.descriptive import cor, cor_test, describe
 
 # Each job is imported on first use, so that none pays for another's libraries.
-_HOMES: dict[str, str] = {}
+_HOMES: dict[str, str] = {
+    "check": "symlm.checking.api",
+    "check_all": "symlm.checking.api",
+    "lm": "symlm.fitting.fit",
+    "anova": "symlm.fitting.fit",
+    "glm": "symlm.fitting.logistic",
+    "read_table": "symlm.fitting.data.files",
+    "describe": "symlm.fitting.statistics.descriptive",
+    "cor": "symlm.fitting.statistics.descriptive",
+    "cor_test": "symlm.fitting.statistics.descriptive",
+}
 
-__all__ = ["InputError", "SymlmError"]
+__all__ = [
+    "InputError",
+    "SymlmError",
+    "anova",
+    "check",
+    "check_all",
+    "cor",
+    "cor_test",
+    "describe",
+    "glm",
+    "lm",
+    "read_table",
+]
 
 
 def __getattr__(name: str) -> Any:

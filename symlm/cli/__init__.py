@@ -1,5 +1,6 @@
 """The `symlm` command. Each subcommand is the `command` of the module with its name."""
 
+import re
 import sys
 from importlib import import_module
 from typing import Any
@@ -8,9 +9,13 @@ import click
 
 from symlm.errors import SymlmError
 
-COMMANDS: list[str] = []
+COMMANDS: list[str] = [
+    "check",
+    "fit",
+]
 BAD_INPUT = 2
 INTERRUPTED = 130
+_SIGNED_MATHS = re.compile(r"-[^-].*[ =<>(~^*]")
 
 
 class Commands(click.Group):
@@ -21,6 +26,10 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"symlm.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A claim such as "-1 <= cor(x, y)" is no bundle of short options.
+        return super().parse_args(ctx, [" " * bool(_SIGNED_MATHS.match(arg)) + arg for arg in args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -44,10 +44,11 @@ def show(node: Node | None, in_formula: bool = False) -> str:
         case Binary("^", base, exponent):
             return f"{inner(base, ATOM)}^{inner(exponent, SIGNED)}"
         case Binary("/", left, right):
-            return f"{inner(left, PRODUCT)}/{inner(right, POWER)}"
+            return f"{inner(left, ATOM if _is_fraction(left) else PRODUCT)}/{inner(right, POWER)}"
         case Binary("*", left, right):
-            after_fraction = isinstance(left, Binary) and left.operator == "/"
-            return _product(inner(left, ATOM if after_fraction else PRODUCT), inner(right, POWER), in_formula)
+            return _product(
+                inner(left, ATOM if _is_fraction(left) else PRODUCT), inner(right, POWER), in_formula
+            )
         case Binary("+" | "-" as operator, left, right):
             return f"{inner(left, SUM)} {operator} {inner(right, PRODUCT)}"
         case Binary(operator, left, right):
@@ -97,6 +98,10 @@ def _statement(node: Node) -> str:
         case tree.Assume(condition):
             return f"assume {show(condition)}"
     raise TypeError(f"no text form for {node!r}")
+
+
+def _is_fraction(node: Node) -> bool:
+    return isinstance(node, Binary) and node.operator == "/"
 
 
 def _product(left: str, right: str, in_formula: bool) -> str:

@@ -1,0 +1,128 @@
+"""The time budget of one piece of work.
+
+Work checks its deadline between steps, and reports the size of a step before it starts. A step so
+large that one library call might overrun cannot be interrupted, so the work then starts again in a
+child process, which can be ended. Signals would not do: they are missing in threads and on Windows.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+DEFAULT_SECONDS = 10.0
+_LIGHT = 40_000  # the largest step done in this process, in products of terms or words of digits
+_HEAVY = 30_000_000  # the largest step done at all
+_MEMORY = 2 * 1024**3
+
+
+class OverBudget(Exception):
+    """The work was given up; the message says why."""
+
+
+class _TooHeavyHere(Exception):
+    pass
+
+
+class _Budget(NamedTuple):
+    seconds: float
+    deadline: float
+    largest_step: int
+
+
+_budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
+
+
+def spend(size: int = 0) -> None:
+    """Announces a step of about `size` elementary operations."""
+    if budget := _budget.get():
+        if time.monotonic() > budget.deadline:
+            raise _out_of_time(budget.seconds)
+        if size > _HEAVY:
+            raise OverBudget("the expressions grew too large")
+        if size > budget.largest_step:
+            raise _TooHeavyHere
+
+
+def within(seconds: float, work: Callable[..., T], *arguments: Any) -> T:
+    """The result of `work(*arguments)`, or OverBudget. All three must pickle."""
+    if _budget.get():
+        return work(*arguments)  # part of larger work, whose budget holds
+    deadline = time.monotonic() + seconds
+    try:
+        return _run(_Budget(seconds, deadline, _LIGHT), work, arguments)
+    except _TooHeavyHere:
+        result: T = _in_child(seconds, deadline - time.monotonic(), work, arguments)
+        return result
+
+
+@contextmanager
+def briefly(seconds: float) -> Iterator[None]:
+    """Gives a part of the work less time, and only light steps. If it needs more, it is left unfinished."""
+    outer = _budget.get() or _Budget(seconds, float("inf"), _LIGHT)
+    token = _budget.set(_Budget(seconds, min(outer.deadline, time.monotonic() + seconds), _LIGHT))
+    try:
+        yield
+    except (OverBudget, _TooHeavyHere, RecursionError):
+        pass
+    finally:
+        _budget.reset(token)
+
+
+def _run(budget: _Budget, work: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    token = _budget.set(budget)
+    try:
+        return work(*arguments)
+    except (RecursionError, MemoryError):
+        raise OverBudget("the expressions grew too deep or too large") from None
+    finally:
+        _budget.reset(token)
+
+
+def _out_of_time(seconds: float) -> OverBudget:
+    return OverBudget(f"the time budget of {seconds:g} s ran out")
+
+
+def _in_child(seconds: float, left: float, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    import pickle
+    import subprocess
+
+    try:
+        child = subprocess.run(
+            [sys.executable, "-P", "-c", "from symlm.budget import _serve; _serve()"],
+            input=pickle.dumps((seconds, left, work, arguments)),
+            env=os.environ
+            | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+            capture_output=True,
+            timeout=max(left, 0),
+        )
+    except subprocess.TimeoutExpired:
+        raise _out_of_time(seconds) from None
+    if child.returncode:
+        raise OverBudget("the expressions outgrew the memory")
+    result, error = pickle.loads(child.stdout)
+    if error:
+        raise error
+    return result
+
+
+def _serve() -> None:
+    import pickle
+
+    seconds, left, work, arguments = pickle.load(sys.stdin.buffer)
+    if sys.platform == "linux":
+        import resource
+
+        ceiling = resource.getrlimit(resource.RLIMIT_AS)[0]
+        resource.setrlimit(resource.RLIMIT_AS, (min(ceiling, _MEMORY) if ceiling > 0 else _MEMORY,) * 2)
+    outcome: tuple[Any, Exception | None]
+    try:
+        outcome = _run(_Budget(seconds, time.monotonic() + left, _HEAVY), work, arguments), None
+    except Exception as error:
+        outcome = None, error
+    pickle.dump(outcome, sys.stdout.buffer)

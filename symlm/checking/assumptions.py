@@ -1,0 +1,96 @@
+"""What a proof really rests on, found by proving the claim again without each assumption."""
+
+from collections.abc import Set
+from dataclasses import replace
+
+from symlm.budget import briefly
+from symlm.core.prover import prove
+from symlm.errors import InputError
+from symlm.meaning import terms
+from symlm.meaning.posing import pose
+from symlm.meaning.problem import (
+    CONSTANT_VARIANCE,
+    FULL_RANK,
+    INTERCEPT,
+    MEAN_ZERO,
+    NORMALITY,
+    UNCORRELATED,
+    Comparison,
+    Problem,
+)
+from symlm.syntax.printer import show
+from symlm.syntax.script import Context
+from symlm.syntax.tree import Assume, Claim
+from symlm.witness.search import Search
+
+_EACH_TRY = 0.5  # seconds; an assumption that cannot be shed by then stays on the list
+
+
+def assumptions_used(claim: Claim, context: Context, uses_normality: bool) -> list[str]:
+    for hypothesis in reversed([item for item in context.declarations if isinstance(item, Assume)]):
+        fewer = replace(context, declarations=tuple(d for d in context.declarations if d is not hypothesis))
+        if _holds(claim, fewer, frozenset()):
+            context = fewer
+    problem = pose(claim, context)
+    standing = _standing(problem)
+    shed: set[str] = set()
+    for group in ({UNCORRELATED, CONSTANT_VARIANCE}, *({assumption} for assumption in standing)):
+        if group <= set(standing) - shed - _evident(problem) and _holds(claim, context, shed | group):
+            shed |= group
+    hypotheses = [show(item.condition) for item in context.declarations if isinstance(item, Assume)]
+    return [*(name for name in standing if name not in shed), *[NORMALITY] * uses_normality, *hypotheses]
+
+
+def _standing(problem: Problem) -> list[str]:
+    """The model's assumptions that could bear on the problem."""
+    is_mean_only = problem.intercept and problem.design.columns.size == 1
+    found = [INTERCEPT] * problem.intercept + [FULL_RANK] * (not is_mean_only)
+    if problem.is_random:
+        found += [MEAN_ZERO] + [CONSTANT_VARIANCE, UNCORRELATED] * (not problem.covariance)
+    return found
+
+
+def _evident(problem: Problem) -> set[str]:
+    """Assumptions whose use shows in the terms themselves."""
+    X, parts = problem.design, problem.parts
+    is_fitted = terms.inverse(X.T * X) in parts
+    is_forecast = (
+        terms.variable(terms.NOISE, terms.CASES) in parts and terms.variable(terms.NEW_NOISE) in parts
+    )
+    return {name for name, shows in ((FULL_RANK, is_fitted), (UNCORRELATED, is_forecast)) if shows}
+
+
+def _holds(claim: Claim, context: Context, relaxed: Set[str]) -> bool:
+    with briefly(_EACH_TRY):
+        try:
+            problem = pose(claim, context, relaxed)
+            return not Search(problem).glance() and prove(problem).is_proof
+        except InputError:
+            return False
+    return False
+
+
+def conditions(claim: Claim, context: Context) -> list[str]:
+    """What must be non-zero or invertible for the claim to be defined, beyond what the model ensures."""
+    problem = pose(claim, context)
+    found: dict[str, None] = {}
+    ensured: list[Comparison] = []
+    seen: set[terms.Term] = set()
+    for term, node, where in sorted(
+        problem.divisors(), key=lambda divisor: len(terms.subterms([divisor.term]))
+    ):
+        if term in seen or (not term.is_number and term.columns.size == 1):
+            found |= {} if term in seen else {f"{show(node)} ≠ 0 in every entry": None}
+            continue
+        seen.add(term)
+        goal = Comparison(term if term.is_number else terms.apply("det", term), "!=", terms.number(0), node)
+        is_ensured = False
+        with briefly(_EACH_TRY):
+            is_ensured = prove(
+                replace(problem, goals=(goal,), hypotheses=(*problem.hypotheses, *ensured))
+            ).is_proof
+        if not is_ensured:
+            ensured.append(goal)
+            needed = "≠ 0" if term.is_number else "invertible"
+            found[f"{show(node)} {needed}" + f" ({where})" * bool(where)] = None
+    return list(found)

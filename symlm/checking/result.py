@@ -1,0 +1,201 @@
+"""The answer about one claim."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from symlm.budget import DEFAULT_SECONDS, OverBudget, within
+from symlm.checking.assumptions import assumptions_used, conditions
+from symlm.checking.slips import likely_slips
+from symlm.documents import model as page
+from symlm.documents.formats import Shown
+from symlm.errors import InputError
+from symlm.meaning.posing import with_model
+from symlm.syntax import tree
+from symlm.syntax.formula import DOT
+from symlm.syntax.printer import show, show_in_context
+from symlm.syntax.script import Context, Entry
+from symlm.verdicts import Judgement, Verdict, judge
+from symlm.witness.counterexample import Counterexample, Exact
+
+
+@dataclass(repr=False, eq=False)
+class Result(Shown):
+    """The verdict is found at once. What explains it is worked out when first asked for."""
+
+    entry: Entry
+    context: Context
+    judgement: Judgement
+    error: InputError | None
+    seconds: float  # taken to reach the verdict
+    budget: float
+
+    @classmethod
+    def of(cls, entry: Entry, budget: float = DEFAULT_SECONDS) -> "Result":
+        start, context, error = time.perf_counter(), entry.context, None
+        try:
+            if isinstance(entry.claim, InputError):
+                raise entry.claim
+            context = with_model(entry.claim, context)
+            judgement = within(budget, judge, entry.claim, context)
+        except InputError as caught:
+            judgement, error = Judgement("error"), caught
+        except OverBudget as reason:
+            judgement = Judgement("undecided", f"{reason} before a proof or a counterexample was found")
+        except Exception as fault:  # one claim must never stop the others
+            judgement = Judgement(
+                "undecided", f"symlm failed on this claim ({fault!r}); please report the bug"
+            )
+        return cls(entry, context, judgement, error, time.perf_counter() - start, budget)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judgement.verdict
+
+    @property
+    def claim(self) -> str:
+        """As it was read, with brackets where they make that plain."""
+        return self.entry.text if isinstance(self.entry.claim, InputError) else show(self.entry.claim)
+
+    @property
+    def model(self) -> str:
+        return show(self.context.model)
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        return self.judgement.counterexample
+
+    @cached_property
+    def assumptions(self) -> list[str]:
+        """What the proof used."""
+        used = self._explained(
+            "proved", assumptions_used, self.entry.claim, self.context, self.judgement.uses_normality
+        )
+        return ["the model and every hypothesis (time ran out to tell which)"] if used is None else used
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        """What must be non-zero or invertible, for a proved claim's terms to be defined."""
+        needed = self._explained("proved", conditions, self.entry.claim, self.context)
+        return ["every denominator ≠ 0"] if needed is None else needed
+
+    @cached_property
+    def slips(self) -> list[str]:
+        """For a refuted claim, nearby claims that are proved."""
+        link = self.counterexample and self.counterexample.link
+        return self._explained("refuted", likely_slips, link, self.context) or []
+
+    @cached_property
+    def steps(self) -> list[page.Step]:
+        claim = self.entry.claim
+        if self.verdict != "proved" or isinstance(claim, InputError):
+            return []
+        return [page.Step(claim, "by the definitions")]
+
+    def _explained(
+        self, verdict: Verdict, work: Callable[..., list[str]], *arguments: Any
+    ) -> list[str] | None:
+        try:
+            return within(self.budget, work, *arguments) if self.verdict == verdict else []
+        except OverBudget:
+            return None
+
+    # Telling the user
+
+    @property
+    def _headline(self) -> str:
+        if not self.context.model:
+            return self.verdict.capitalize()
+        setting = self.model + (
+            f", with Model C {show(self.context.compact)}" if self.context.compact else ""
+        )
+        is_general = DOT in tree.walk(self.context.model)
+        reach = f" (any n{', any number of predictors' * is_general})" if self.verdict == "proved" else ""
+        return f"{self.verdict.capitalize()} {'in' if self.error else 'for'} {setting}{reach}"
+
+    @property
+    def _remarks(self) -> list[str]:
+        if self.verdict == "proved":
+            uses = ", ".join(self.assumptions) or "algebra alone"
+            return [f"Uses: {uses}", *[f"Needs: {', '.join(self.conditions)}"] * bool(self.conditions)]
+        if self.verdict == "undecided":
+            link = self.judgement.open_link
+            where = [f"The first open link is {show(link)}"] if link and link != self.entry.claim else []
+            return [self.judgement.reason[0].upper() + self.judgement.reason[1:] + ".", *where]
+        return self.slips
+
+    @property
+    def message(self) -> str:
+        if self.error:
+            return str(self.error)
+        return " ".join(
+            line if line.endswith(".") else line + "."
+            for line in [self._headline, *self._failing, *self._remarks]
+        )
+
+    @property
+    def _failing(self) -> list[str]:
+        link = self.counterexample and self.counterexample.link
+        return [f"The first link that fails is {show(link)}"] if link and link != self.entry.claim else []
+
+    def document(self, steps: bool = False, place: str = "") -> page.Document:
+        lines = [f"{place}: " * bool(place) + self._headline]
+        if self.error:
+            return page.Document("", [page.Verbatim("\n".join([*lines, str(self.error)]))])
+        lines += ["    " + self.claim, *self._failing]
+        if self.counterexample:
+            lines += ["", *_witness(self.counterexample), *[""] * bool(self._remarks)]
+        blocks: list[page.Block] = [page.Verbatim("\n".join(lines + self._remarks))]
+        return page.Document("", blocks + [page.Steps(self.steps)] * (steps and bool(self.steps)))
+
+    def to_dict(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"line": self.entry.line, "claim": self.claim, "model": self.model or None}
+        found |= {"verdict": self.verdict, "seconds": round(self.seconds, 6), "message": self.message}
+        if self.verdict == "proved":
+            from symlm.documents.terminal import plain
+
+            steps = [
+                {"claim": show_in_context(s.claim, self.context), "reason": plain(s.reason)}
+                for s in self.steps
+            ]
+            found |= {"assumptions": self.assumptions, "conditions": self.conditions, "steps": steps}
+        if self.counterexample:
+            witness = self.counterexample.to_dict() | {"link": show(self.counterexample.link)}
+            found |= {"counterexample": witness, "slips": self.slips}
+        if self.error and self.error.span:
+            found["column"] = self.error.span.start + 1
+        return found
+
+
+def _witness(example: Counterexample) -> list[str]:
+    """The data as a table, with the other values and the two sides beside it."""
+    columns = [
+        [name, *map(_text, column)] for name, column in example.data.items() if name not in example.idle
+    ]
+    rows = len(next(iter(example.data.values())))
+    table = [
+        "  ".join(cells)
+        for cells in zip(
+            *([c.rjust(max(map(len, column)) + 1) for c in column] for column in columns), strict=True
+        )
+    ]
+    notes = [f"{name} = {_text(value)}" for name, value in example.values.items()]
+    notes = [", ".join([f"n = {rows}"] * (not table) + notes)]
+    if example.compared:
+        notes += [
+            f"the {example.compared} is {_text(example.left)}",
+            f"the claim makes it {_text(example.right)}",
+        ]
+    else:
+        notes += [f"left  = {_text(example.left)}", f"right = {_text(example.right)}"]
+    width = len(table[0]) + 6 if table else 1
+    table, notes = (lines + [""] * max(len(table), len(notes)) for lines in (table, notes))
+    return [
+        line for row, note in zip(table, notes, strict=False) if (line := f"   {row:<{width}}{note}".rstrip())
+    ]
+
+
+def _text(value: Exact) -> str:
+    return f"[{', '.join(map(_text, value))}]" if isinstance(value, list) else str(value)

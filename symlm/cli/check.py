@@ -1,0 +1,120 @@
+"""`symlm check`."""
+
+import json
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import click
+
+from symlm.budget import DEFAULT_SECONDS
+from symlm.checking.api import SEVERITY, entries
+from symlm.checking.batch import in_order
+from symlm.checking.result import Result
+from symlm.cli.output import emit, output_option
+from symlm.documents.model import Block, Document, Paragraph
+from symlm.errors import InputError
+from symlm.files import read_text
+from symlm.syntax.script import Context, Entry
+
+STATUS = {"proved": 0, "refuted": 1, "error": 2, "undecided": 3}
+_FILE_NAME = re.compile(r"[^=<>~()]*\.[A-Za-z]{1,6}")
+_LONG_BATCH = 20
+
+
+@click.command("check")
+@click.argument("sources", metavar="CLAIM_OR_FILE...", nargs=-1)
+@click.option(
+    "--model", metavar="FORMULA", help="The model, such as 'y ~ x', until a model statement sets another."
+)
+@click.option("--steps", is_flag=True, help="Show the steps of each proof.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line for each claim.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    default=DEFAULT_SECONDS,
+    metavar="SECONDS",
+    help=f"Call a claim undecided after this long (default {DEFAULT_SECONDS:g}).",
+)
+@output_option
+def command(
+    sources: tuple[str, ...],
+    model: str | None,
+    steps: bool,
+    as_json: bool,
+    timeout: float,
+    output: Path | None,
+) -> None:
+    """Prove or refute claims about the linear model, for every n and p.
+
+    \b
+        symlm check "SST = SSR + SSE"
+        symlm check --model "y ~ 0 + x" "sum(e) = 0"
+        symlm check chapter2.claims
+
+    With - or no argument, it reads standard input. The exit status is 2 if any claim is an error,
+    else 1 if any is refuted, else 3 if any is undecided, and 0 if all are proved.
+    """
+    if not sources and sys.stdin.isatty():
+        raise click.UsageError('Give a claim or a file, as in: symlm check "SST = SSR + SSE"')
+    jobs = [job for source in sources or ["-"] for job in _jobs(source, model)]
+    counts: Counter[str] = Counter()
+    blocks: list[Block] = []
+    work = partial(
+        _answer, timeout=timeout, steps=steps, as_json=as_json, with_document=bool(output) or not as_json
+    )
+    for verdict, record, document in in_order(work, jobs):
+        _progress("")
+        counts[verdict] += 1
+        if as_json:
+            click.echo(record)
+        if document and output:
+            blocks += document.blocks
+        elif document:
+            click.echo("\n" * (counts.total() > 1), nl=False)
+            emit(document, None)
+        if _LONG_BATCH <= len(jobs) > counts.total():
+            _progress(f"Checked {counts.total()} of {len(jobs)}")
+    summary = f"{len(jobs)} claims: " + ", ".join(
+        f"{counts[v]} {v}" + "s" * (v == "error" and counts[v] > 1) for v in STATUS if counts[v]
+    )
+    if output:
+        emit(Document("", blocks + [Paragraph(summary)] * (len(jobs) > 1)), output)
+    if len(jobs) > 1:
+        click.echo("\n" * (not as_json) + summary, err=True)
+    sys.exit(STATUS[max(counts, key=SEVERITY.index)])
+
+
+def _jobs(source: str, model: str | None) -> Iterator[tuple[str, Entry]]:
+    """Each claim, with the name of its file if it has one."""
+    entries("n = n", model)  # a bad --model is no fault of any one source
+    is_file = source == "-" or os.path.exists(source) or _FILE_NAME.fullmatch(source)
+    name = source if is_file else ""
+    try:
+        found = (
+            entries(read_text(source), model, source)
+            if is_file
+            else entries(source.strip(), model, repr(source))
+        )
+    except InputError as error:
+        found = [Entry(0, source, Context(), error)]
+    yield from ((name, entry) for entry in found)
+
+
+def _answer(
+    job: tuple[str, Entry], timeout: float, steps: bool, as_json: bool, with_document: bool
+) -> tuple[str, str, Document | None]:
+    name, entry = job
+    result = Result.of(entry, timeout)
+    place = f"{'<stdin>' if name == '-' else name}:{entry.line}" if name and entry.line else ""
+    record = json.dumps(result.to_dict() | ({"file": name} if name else {})) if as_json else ""
+    return result.verdict, record, result.document(steps, place) if with_document else None
+
+
+def _progress(text: str) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"\r{text:<40}\r", nl=False, err=True)

@@ -1,0 +1,132 @@
+"""Roots, absolute values, logs and powers.
+
+The argument is split into irreducible factors f, and each gets an atom: |f|, the root of |f|, or the log
+of |f|. That is valid whatever the signs are. A sign is used only once it has been proved.
+"""
+
+from collections.abc import Callable
+
+from flint import fmpq, fmpz
+
+from symlm.core.field import Field, Renaming
+from symlm.core.outcomes import Impossible
+from symlm.core.polynomials import Poly, Scalar, collect, factors, variables
+from symlm.core.signs import Signs
+
+
+class Functions:
+    def __init__(self, field: Field, signs: Signs) -> None:
+        self.field, self.signs = field, signs
+
+    def _atom(
+        self,
+        kind: str,
+        of: Scalar,
+        rebuild: Callable[[Scalar], Scalar],
+        power: tuple[int, Scalar] | None = None,
+    ) -> Scalar:
+        field = self.field
+        return field.atom(kind, of, field.depends(of), lambda to: rebuild(field.rename(of, to)), power)
+
+    def _factors(self, scalar: Scalar) -> tuple[fmpq, list[tuple[Scalar, int]]]:
+        (top, above), (bottom, below) = factors(scalar.num), factors(scalar.den)
+        found = above + [(factor, -power) for factor, power in below]
+        return top / bottom, [(self.field.number(factor), power) for factor, power in found]
+
+    def _primes(self, number: fmpq) -> list[tuple[Scalar, int]]:
+        """Small primes, and what is left over; the split need not be complete to be right."""
+        parts = [(abs(number.p), 1), (number.q, -1)]
+        found = [
+            (prime, sign * int(k)) for whole, sign in parts for prime, k in fmpz(whole).factor_smooth(15)
+        ]
+        return [(self.field.number(int(prime)), k) for prime, k in found]
+
+    def reciprocal(self, scalar: Scalar) -> Scalar:
+        """With roots and absolute values moved up from the denominator, where they are factors of it."""
+        result = scalar**-1
+        for atom in self.field.atoms_of(scalar) * 2:
+            if atom.kind in ("root", "abs") and (result.den % atom.plain.num).is_zero():
+                result = result.fraction(result.num * atom.plain.num, result.den * atom.plain.num)
+        return result
+
+    def abs(self, scalar: Scalar) -> Scalar:
+        constant, found = self._factors(scalar)
+        result = self.field.number(abs(constant))
+        for factor, power in found:
+            result *= factor ** (power - power % 2) * (self._abs(factor) if power % 2 else self.field.one)
+        return result
+
+    def _abs(self, factor: Scalar) -> Scalar:
+        if sign := self.signs.sign(factor):
+            return factor if sign > 0 else -factor
+        return self._atom("abs", factor, self.abs, (2, factor**2))
+
+    def sqrt(self, scalar: Scalar) -> Scalar:
+        """The root of the absolute value."""
+        constant, found = self._factors(scalar)
+        if not constant:
+            return scalar
+        result = self.field.one
+        for factor, power in self._primes(constant) + found:
+            if power // 2:
+                result *= self.abs(factor ** (power // 2))
+            if power % 2:
+                size = self._abs(factor)
+                result *= self._atom("root", size, self.sqrt, (2, size))
+        return result
+
+    def log(self, scalar: Scalar) -> Scalar:
+        """The log of the absolute value."""
+        if not scalar:
+            raise Impossible("it is the log of zero")
+        constant, found = self._factors(scalar)
+        result = self.field.zero
+        for factor, power in self._primes(constant) + found:
+            result += self.field.number(power) * self._log(factor)
+        return result
+
+    def _log(self, factor: Scalar) -> Scalar:
+        for atom in self.field.atoms_of(factor):
+            if factor == atom.plain and atom.kind == "exp":
+                exponent: Scalar = atom.about
+                return exponent
+            if factor == atom.plain and atom.kind in ("root", "abs"):
+                return self.log(atom.about) * self.field.number(fmpq(1, 2) if atom.kind == "root" else 1)
+        return self._atom("log", factor, self.log)
+
+    def exp(self, scalar: Scalar) -> Scalar:
+        """A product with one factor for each term of the exponent."""
+        result, one = self.field.one, self.field.one.num
+        whole, rest = divmod(scalar.num, scalar.den)
+        for top, bottom in ((whole, one), (rest, scalar.den)):
+            for powers, coefficient in collect(top, variables(top)):
+                monomial: Poly = one
+                for at, power in powers.items():
+                    monomial *= self.field.generators[at] ** power
+                multiple = coefficient.leading_coefficient()
+                if abs(multiple.p) > 1_000 or multiple.q > 1_000:
+                    result *= self._atom("exp", scalar.fraction(monomial * multiple, bottom), self.exp)
+                else:
+                    result *= self._exp(scalar.fraction(monomial, bottom), int(multiple.q)) ** int(multiple.p)
+        return result
+
+    def _exp(self, term: Scalar, parts: int) -> Scalar:
+        """exp(term/parts)."""
+        if parts == 2:
+            return self.sqrt(self._exp(term, 1))
+        if parts > 2:
+            return self._atom("exp", term / self.field.number(parts), self.exp, (parts, self._exp(term, 1)))
+        logs = [atom for atom in self.field.atoms_of(term) if atom.kind == "log" and atom.plain == term]
+        return self.abs(logs[0].about) if logs else self._atom("exp", term, self.exp)
+
+    def raised(self, base: Scalar, exponent: Scalar) -> Scalar:
+        if (k := exponent.constant) is not None and k.q == 1 and abs(k) <= 1_000:
+            return base ** int(k.p)
+        if self.signs.is_positive(base):
+            return self.exp(exponent * self.log(base))
+        field = self.field
+
+        def renamed(to: Renaming) -> Scalar:
+            return self.raised(field.rename(base, to), field.rename(exponent, to))
+
+        return field.atom("raised", (base, exponent), field.depends(base, exponent), renamed)

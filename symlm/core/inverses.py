@@ -1,0 +1,306 @@
+"""Inverses, determinants and ranks."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from itertools import pairwise
+
+from symlm.budget import spend
+from symlm.core.algebra import Algebra, fresh
+from symlm.core.field import Renaming, Symbols
+from symlm.core.functions import Functions
+from symlm.core.outcomes import Impossible
+from symlm.core.polynomials import Scalar, total
+from symlm.core.signs import Signs
+from symlm.core.words import COLUMN, OUTER, Letter, Matrix, rank
+from symlm.meaning.terms import Index, Size
+
+Grid = list[list[Scalar]]
+_THIN = re.compile(COLUMN)
+
+
+def _key(matrix: Matrix) -> frozenset[tuple[str, Scalar]]:
+    return frozenset(matrix.items())
+
+
+class Inverses:
+    def __init__(self, algebra: Algebra, signs: Signs, functions: Functions) -> None:
+        self.algebra, self.field, self.signs, self.functions = algebra, algebra.field, signs, functions
+        self.known: dict[frozenset[tuple[str, Scalar]], Matrix] = {}
+        self.injective: set[str] = set()  # letters of full column rank
+
+    # Matrices of a known size
+
+    def _grid(self, matrix: Matrix, size: int) -> Grid:
+        return [[self.algebra.entry(matrix, (size, size), r, c) for c in range(size)] for r in range(size)]
+
+    def _minors(self, grid: Grid) -> Callable[[tuple[int, ...], tuple[int, ...]], Scalar]:
+        """Expansion by minors, which never divides by a pivot that might be zero."""
+
+        @cache
+        def minor(rows: tuple[int, ...], columns: tuple[int, ...]) -> Scalar:
+            spend()
+            if not rows:
+                return self.field.one
+            top = [(at, grid[rows[0]][column]) for at, column in enumerate(columns) if grid[rows[0]][column]]
+            parts = (
+                (-e if at % 2 else e) * minor(rows[1:], columns[:at] + columns[at + 1 :]) for at, e in top
+            )
+            return total(parts, self.field.zero)
+
+        return minor
+
+    def _grid_det(self, grid: Grid) -> Scalar:
+        every = tuple(range(len(grid)))
+        return self._minors(grid)(every, every)
+
+    def _grid_inverse(self, grid: Grid) -> Grid:
+        minor, every = self._minors(grid), tuple(range(len(grid)))
+        det = minor(every, every)
+        if not det:
+            raise Impossible("the matrix is always singular")
+        self.signs.assume_nonzero(det)
+        but = [every[:at] + every[at + 1 :] for at in every]
+        return [[minor(but[c], but[r]) / (-det if (r + c) % 2 else det) for c in every] for r in every]
+
+    # Inverses
+
+    def inverse(self, matrix: Matrix, size: Size) -> Matrix:
+        """Of a matrix that is invertible wherever the claim is defined."""
+        algebra = self.algebra
+        if isinstance(size, int):
+            grid = self._grid_inverse(self._grid(matrix, size))
+            words = (
+                (algebra.unit(size, r) + algebra.row_unit(size, c), grid[r][c])
+                for r in range(size)
+                for c in range(size)
+            )
+            return algebra.combined(words)
+        if not matrix:
+            raise Impossible("the matrix is zero")
+        lead = matrix[max(matrix, key=rank)]
+        if len(matrix) == 1:
+            self.signs.assume_nonzero(lead)
+        if lead != self.field.one and self.signs.is_nonzero(lead):
+            return algebra.scaled(lead**-1, self.inverse(algebra.scaled(lead**-1, matrix), size))
+        if _key(matrix) not in self.known:
+            found = self._inverse(matrix, size)
+            self.known[_key(algebra.transposed(matrix))] = algebra.transposed(found)
+            self.known[_key(matrix)] = found
+        return algebra.current(self.known[_key(matrix)])
+
+    def _inverse(self, matrix: Matrix, size: str) -> Matrix:
+        algebra = self.algebra
+        if diagonal := self._as_diagonal(matrix, size):
+            index, entry = diagonal
+            self.signs.universal.add(index)
+            self.signs.assume_nonzero(entry)
+            return algebra.diagonal(index, self.functions.reciprocal(entry))
+        if len(matrix) == 1 and matrix[word := next(iter(matrix))] == self.field.one:
+            if word in self.signs.geometry.inverted:
+                return self.signs.geometry.inverted[word]
+            if len(squares := self._square_factors(word)) > 1:
+                return algebra.product(
+                    *(self.inverse(algebra.of(factor), size) for factor in reversed(squares))
+                )
+        base, columns, rows = self._low_rank_part(matrix)
+        if columns and self._is_invertible(base, size):  # Sherman, Morrison and Woodbury
+            inverse = self.inverse(base, size)
+            left = [algebra.product(inverse, column) for column in columns]
+            right = [algebra.product(row, inverse) for row in rows]
+            middle = self._grid_inverse(self._capacitance(rows, left))
+            parts = (
+                algebra.product(u, {"": middle[r][c]}, v)
+                for r, u in enumerate(left)
+                for c, v in enumerate(right)
+            )
+            return algebra.subtract(inverse, algebra.add(*parts))
+        if self._is_singular(matrix, size):
+            raise Impossible("the matrix is always singular")
+        return self._new_letter(matrix, size)
+
+    def _new_letter(self, matrix: Matrix, size: str) -> Matrix:
+        algebra = self.algebra
+
+        def renamed(to: Renaming) -> Matrix:
+            return self.inverse(algebra.rename(matrix, to), size)
+
+        transposed = algebra.transposed(matrix)
+        char = algebra.letter(
+            Letter("inverse", _key(matrix), size, size, self._depends(matrix), renamed), transposed == matrix
+        )
+        self.signs.geometry.inverted |= {algebra.flip(char): transposed, char: matrix}
+        self.injective |= {char, algebra.flip(char)}
+        if len(matrix) == 1:
+            word = next(iter(matrix))
+            self.injective |= {word[-1:], algebra.flip(word[:1])} if len(word) < 3 else set()
+        inverse, identity = algebra.of(char), algebra.identity(size)
+        older = set(algebra.rules)
+        algebra.impose(
+            *(
+                algebra.subtract(algebra.product(*pair), identity)
+                for pair in ((matrix, inverse), (inverse, matrix))
+            )
+        )
+        if any(char not in left and algebra.flip(char) not in left for left in algebra.rules.keys() - older):
+            self.field.version += 1
+        return algebra.of(char)
+
+    def _depends(self, matrix: Matrix) -> Symbols:
+        return self.algebra.depends("".join(matrix)) | self.field.depends(*matrix.values())
+
+    def _as_diagonal(self, matrix: Matrix, size: str) -> tuple[Index, Scalar] | None:
+        algebra = self.algebra
+        if any(len(word) > 1 or (word and algebra.letters[word].kind != "diagonal") for word in matrix):
+            return None
+        index = fresh(size)
+        return index, algebra.entry(matrix, (size, size), index, index)
+
+    def _square_factors(self, word: str) -> list[str]:
+        letters, cuts = self.algebra.letters, [0]
+        cuts += [at + 1 for at, char in enumerate(word) if letters[char].columns == letters[word[0]].rows]
+        return [word[start:end] for start, end in pairwise(cuts)]
+
+    def _low_rank_part(self, matrix: Matrix) -> tuple[Matrix, list[Matrix], list[Matrix]]:
+        """The matrix as a base plus a sum of columns times rows."""
+        base: Matrix = {}
+        rows: dict[str, Matrix] = {}
+        for word, scale in matrix.items():
+            if outer := OUTER.search(word):
+                rows.setdefault(word[: outer.end()], {})[word[outer.end() :]] = scale
+            else:
+                base[word] = scale
+        return base, [self.algebra.of(column) for column in rows], list(rows.values())
+
+    def _capacitance(self, rows: list[Matrix], columns: list[Matrix]) -> Grid:
+        algebra, field = self.algebra, self.field
+        return [
+            [
+                algebra.value(algebra.product(row, column)) + field.number(r == c)
+                for c, column in enumerate(columns)
+            ]
+            for r, row in enumerate(rows)
+        ]
+
+    def _is_invertible(self, matrix: Matrix, size: Size) -> bool:
+        if not matrix:
+            return False
+        lead = matrix[max(matrix, key=rank)]
+        if self.signs.is_nonzero(lead) and _key(self.algebra.scaled(lead**-1, matrix)) in self.known:
+            return True
+        if isinstance(size, str) and (diagonal := self._as_diagonal(matrix, size)):
+            return self.signs.is_nonzero(diagonal[1])
+        if len(matrix) == 1 and self.signs.is_nonzero(lead) and self._is_injective(next(iter(matrix))):
+            return True
+        return self.is_definite(matrix)
+
+    def _is_injective(self, word: str) -> bool:
+        letters = self.algebra.letters
+        return all(
+            c in self.injective
+            or (letters[c].kind == "diagonal" and self.signs.is_nonzero(letters[c].about[1]))
+            for c in word
+        )
+
+    def is_definite(self, matrix: Matrix) -> bool:
+        """A positive combination of words B'B and B'DB with D >= 0, at least one of full rank."""
+        algebra, is_strict = self.algebra, False
+        for word, scale in matrix.items():
+            middle = word[len(word) // 2] if len(word) % 2 else ""
+            if algebra.flip(word) != word or _THIN.search(word) or not self.signs.is_nonnegative(scale):
+                return False
+            if middle and not self._is_semidefinite_letter(middle):
+                return False
+            is_strict = is_strict or (
+                self._is_injective(word[len(word) // 2 :]) and self.signs.is_nonzero(scale)
+            )
+        return is_strict
+
+    def _is_semidefinite_letter(self, char: str) -> bool:
+        geometry, letter = self.signs.geometry, self.algebra.letters[char]
+        if letter.kind == "diagonal":
+            return self.signs.is_nonnegative(letter.about[1])
+        if self.algebra.of(char) in geometry.semidefinite:
+            return True
+        return char in geometry.inverted and (
+            geometry.inverted[char] in geometry.semidefinite or self.is_definite(geometry.inverted[char])
+        )
+
+    def _is_singular(self, matrix: Matrix, size: str) -> bool:
+        algebra = self.algebra
+        if size != "n":
+            return False
+        base, columns, _ = self._low_rank_part(matrix)
+        if (
+            all(any(algebra.letters[char].columns == "p" for char in word) for word in matrix)
+            and len(matrix) == 1
+        ):
+            return True  # it passes through p < n dimensions
+        bound = self.field.number(len(columns)) if not base else self._projection_rank(matrix, size)
+        return bound is not None and self.signs.is_positive(algebra.size(size) - bound)
+
+    # Determinants and ranks
+
+    def det(self, matrix: Matrix, size: Size) -> Scalar:
+        algebra, field = self.algebra, self.field
+        if isinstance(size, int):
+            return self._grid_det(self._grid(matrix, size))
+        if not matrix or self._is_singular(matrix, size):
+            return field.zero
+        lead = matrix[word := max(matrix, key=rank)]
+        base, columns, rows = self._low_rank_part(matrix)
+        if columns and self._is_invertible(base, size):
+            left = [algebra.product(self.inverse(base, size), column) for column in columns]
+            return self.det(base, size) * self._grid_det(self._capacitance(rows, left))
+        if len(matrix) == 1:
+            if lead != field.one:
+                return self.functions.raised(lead, algebra.size(size)) * self.det(algebra.of(word), size)
+            if not word:
+                return field.one
+            if word in self.signs.geometry.inverted:
+                return self.det(self.signs.geometry.inverted[word], size) ** -1
+            if len(squares := self._square_factors(word)) > 1:
+                return self.det(algebra.of(squares[0]), size) * self.det(
+                    algebra.of("".join(squares[1:])), size
+                )
+        value = self._atom("det", matrix, lambda to: self.det(algebra.rename(matrix, to), size))
+        if self.is_definite(matrix):
+            self.signs.assume(value, strict=True)
+        elif self._is_invertible(matrix, size):
+            self.signs.assume_nonzero(value)
+        return value
+
+    def _atom(self, kind: str, matrix: Matrix, renamed: Callable[[Renaming], Scalar]) -> Scalar:
+        """An atom for a function that a matrix shares with its transpose."""
+        key = frozenset([_key(matrix), _key(self.algebra.transposed(matrix))])
+        return self.field.atom(kind, key, self._depends(matrix), renamed)
+
+    def _projection_rank(self, matrix: Matrix, size: Size) -> Scalar | None:
+        """If AA = cA with c not zero, the rank of A is tr(A)/c."""
+        square, word = self.algebra.product(matrix, matrix), max(matrix, key=rank)
+        if word not in square or not self.signs.is_nonzero(matrix[word]):
+            return None
+        multiple = square[word] / matrix[word]
+        is_projection = square == self.algebra.scaled(multiple, matrix) and self.signs.is_nonzero(multiple)
+        return self.algebra.trace(matrix, size) / multiple if is_projection else None
+
+    def rank(self, matrix: Matrix, rows: Size, columns: Size) -> Scalar:
+        algebra, transposed = self.algebra, self.algebra.transposed(matrix)
+        if not matrix:
+            return self.field.zero
+        if rows == columns and algebra.product(matrix, matrix) == matrix:
+            return algebra.trace(matrix, rows)
+        alike = [(matrix, rows)] * (rows == columns)
+        alike += [(algebra.product(transposed, matrix), columns), (algebra.product(matrix, transposed), rows)]
+        for square, size in alike:
+            if (
+                self.signs.is_nonzero(self.det(square, size))
+                if isinstance(size, int)
+                else self._is_invertible(square, size)
+            ):
+                return algebra.size(size)
+            if square and (found := self._projection_rank(square, size)) is not None:
+                return found
+        return self._atom(
+            "rank", alike[-2][0], lambda to: self.rank(algebra.rename(matrix, to), rows, columns)
+        )

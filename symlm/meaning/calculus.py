@@ -1,0 +1,149 @@
+"""Derivatives and minimisers of terms."""
+
+from collections.abc import Collection, Mapping
+from functools import cache
+from math import inf
+
+from symlm.meaning import shapes, terms
+from symlm.meaning.shapes import Misfit
+from symlm.meaning.terms import ONE, Axis, Index, Term, apply, inverse, make, number
+
+_LINEAR = ("transpose", "row", "diag", "trace", "sum", "each", "expect")  # in their one term
+
+
+def degree(term: Term, unknowns: Collection[Term]) -> float:
+    """A bound on the term's degree as a polynomial in the unknowns; infinite if it is none."""
+    names = frozenset().union(*(unknown.free for unknown in unknowns))
+
+    @cache
+    def of(term: Term) -> float:
+        if term in unknowns:
+            return 1
+        if names.isdisjoint(term.free):
+            return 0
+        if term.op == "given":
+            return of(term.args[0])
+        parts = [of(arg) for arg in term.args if type(arg) is Term]
+        if term.op == "mul":
+            return sum(parts)
+        if term.op == "power":
+            return parts[0] * term.args[1] if term.args[1] else 0
+        if term.op in (*_LINEAR, "add", "stack"):
+            return max(parts)
+        return inf if any(parts) or term.op == "variable" else 0
+
+    return of(term)
+
+
+def derivative(term: Term, directions: Mapping[Term, Term]) -> Term:
+    """The rate of change as each key moves in its direction."""
+    names = frozenset().union(*(unknown.free for unknown in directions))
+
+    @cache
+    def d(term: Term) -> Term | None:
+        if term in directions:
+            return directions[term]
+        if names.isdisjoint(term.free) or term.op == "variable":
+            return None
+        if term.op == "given":
+            return d(term.args[0])
+        changes = [d(arg) if type(arg) is Term else None for arg in term.args]
+        return _chain_rule(term, changes) if any(changes) else None
+
+    return d(term) or terms.zero(term.shape)
+
+
+def _chain_rule(term: Term, changes: list[Term | None]) -> Term:
+    if term.op in _LINEAR:
+        return make(term.op, tuple(c or arg for c, arg in zip(changes, term.args, strict=True)), term.shape)
+    if term.op == "stack":
+        rows = (change or terms.zero((ONE, term.columns)) for change in changes)
+        return terms.stack(rows, term.shape)
+    return terms.add(*(_partial(term, at, change) for at, change in enumerate(changes) if change))
+
+
+def _partial(term: Term, at: int, change: Term) -> Term:
+    """The term's change through its argument number `at` alone."""
+    a: Term = term.args[0]
+    match term.op:
+        case "add":
+            return change
+        case "mul":
+            return a * change if at else change * term.args[1]
+        case "inverse":
+            return -(term * change * term)
+        case "power":
+            k = term.args[1]
+            return number(k) * apply("power", a, max(k - 1, 0)) * change
+        case "raised" if at:
+            return term * apply("log", a) * change
+        case "raised":
+            exponent: Term = term.args[1]
+            return exponent * apply("raised", a, exponent - number(1)) * change
+        case "sqrt":
+            return change * inverse(number(2) * term)
+        case "abs":
+            return change * a * inverse(term)
+        case "log":
+            return change * inverse(a)
+        case "exp":
+            return change * term
+        case "det":
+            return term * apply("trace", inverse(a) * change)
+    raise Misfit(f"{term.op} has no derivative.")
+
+
+def gradient(term: Term, unknown: Term) -> Term:
+    """For a vector of unknowns, row k holds the derivatives by unknown k."""
+    if unknown.is_number:
+        return derivative(term, {unknown: number(1)}).T
+    if unknown.columns.size == 1 and term.columns.size == 1:
+        index = Index("j", unknown.rows)
+        return terms.each(index, derivative(term, {unknown: terms.unit(unknown.rows, index)}).T)
+    if not term.is_number:
+        raise Misfit(f"Cannot differentiate {shapes.describe(term)} by {shapes.describe(unknown)}.")
+    j, k = Index("j", unknown.rows), Index("k", unknown.columns)
+    direction = terms.unit(unknown.rows, j) * terms.unit(unknown.columns, k).T
+    return terms.each(j, terms.each(k, derivative(term, {unknown: direction})).T)
+
+
+def diff(term: Term, unknown: Term) -> Term:
+    """The language's `diff`, by a variable or one entry of it. Two vectors give the Jacobian."""
+    if unknown.op == "row":
+        vector, place = unknown.args
+        slope = derivative(term, {vector: terms.unit(vector.rows, place)})
+    elif term.is_number and not unknown.is_number:
+        slope = gradient(term, unknown)
+    else:
+        slope = gradient(term, unknown).T
+    return terms.given(slope, "defined", term)
+
+
+def argmin(objective: Term, unknowns: list[Term]) -> Term:
+    """A quadratic's minimiser: one Newton step from zero, defined where the Hessian is positive definite."""
+    if len(unknowns) > 1:
+        if not all(unknown.is_number for unknown in unknowns):
+            raise Misfit("argmin takes one vector, or several numbers.")
+        joint = terms.variable("#unknowns", Axis(len(unknowns)))
+        parts = {unknown: terms.row(joint, at) for at, unknown in enumerate(unknowns)}
+        return argmin(terms.substitute(objective, parts), [joint])
+    (unknown,) = unknowns
+    if not objective.is_number or unknown.columns.size != 1 or degree(objective, unknowns) != 2:
+        raise Misfit("argmin needs a number that is quadratic in the unknowns.")
+    slope = gradient(objective, unknown)
+    at_zero = terms.Substitution({unknown: terms.zero(unknown.shape)})
+    hessian = at_zero(gradient(slope, unknown))
+    step = terms.given(-(inverse(hessian) * at_zero(slope)), "defined", at_zero(objective))
+    return terms.given(step, "definite", hessian)
+
+
+def standard_error(statistic: Term, response: Term, new_error: Term, mse: Term) -> Term:
+    """For `a'y + c eps0`, the root of `MSE (a'a + c^2)`."""
+    if degree(statistic, [response, new_error]) != 1:
+        raise Misfit("A standard error needs an expression that is linear in the response.")
+    case = Index("i", response.rows)
+    weight = derivative(statistic, {response: terms.unit(response.rows, case)})
+    spread = terms.total(case, apply("power", weight, 2))
+    if new_error.free <= statistic.free:
+        spread += apply("power", derivative(statistic, {new_error: number(1)}), 2)
+    return apply("sqrt", mse * spread)

@@ -1,0 +1,359 @@
+"""What a name stands for: a declaration, a column of the data, or a quantity of the vocabulary."""
+
+import re
+from collections.abc import Callable, Iterator, Set
+from dataclasses import replace
+from functools import reduce
+
+from symlm.errors import InputError, did_you_mean
+from symlm.meaning import shapes, terms
+from symlm.meaning.problem import INTERCEPT
+from symlm.meaning.regression import Regression
+from symlm.meaning.scope import Scope
+from symlm.meaning.shapes import Misfit
+from symlm.meaning.terms import CASES, Axis, Index, Term, variable
+from symlm.meaning.vocabulary import SUMMARIES, VOCABULARY, Quantity
+from symlm.syntax import tree
+from symlm.syntax.formula import DOT, expand
+from symlm.syntax.parser import FUNCTIONS
+from symlm.syntax.printer import show
+from symlm.syntax.script import Context
+
+MAX_SIZE = 30  # of a declared vector or matrix, and of a model with named predictors
+
+_COEFFICIENT = re.compile(r"(b|beta|β)_?([0-9]{1,3})")
+_MEAN, _PRODUCTS, _SD = SUMMARIES
+_R_NAMES = {"solve": "inv", "trace": "tr", "ln": "log", "corr": "cor", "T": "' for the transpose, as in X'"}
+
+
+def summary_of(name: str, vectors: Set[str]) -> tuple[Quantity, tuple[str, ...]] | None:
+    """Reads `xbar`, `Sxy` and `sx` as a summary of some of the vectors."""
+    if name.endswith("bar") and name[:-3] in vectors:
+        return _MEAN, (name[:-3],)
+    if name[0] == "s" and name[1:] in vectors:
+        return _SD, (name[1:],)
+    pairs = ((name[1:cut], name[cut:]) for cut in range(2, len(name)) if name[0] == "S")
+    return next(((_PRODUCTS, pair) for pair in pairs if vectors >= set(pair)), None)
+
+
+class Names:
+    """Resolves names for one claim. `read` gives the term of a syntax tree."""
+
+    def __init__(self, context: Context, read: Callable[[tree.Node, Scope], Term], relaxed: Set[str]) -> None:
+        assert context.model
+        self.formula, self.compact, self.read, self.relaxed = context.model, context.compact, read, relaxed
+        self.declarations = context.declarations
+        self.is_general = DOT in tree.walk(self.formula.predictors)
+        self.data = {name: variable(name, CASES) for name in self._data_names()}
+        self.models: dict[Axis, Regression | None] = {}
+        self.known: dict[object, Term] = {}
+
+    def _data_names(self) -> list[str]:
+        """The model's own variables, response last: those that no declaration or other variable explains."""
+        formula = self.formula
+        used = dict.fromkeys(_names(formula.predictors)) | dict.fromkeys(_names(formula.response))
+        bare = {node.name for term in expand(formula).terms for node in term if isinstance(node, tree.Name)}
+        bare |= set(_names(formula.response)) - {"n", "pi"}
+        explained = (
+            {"."} | ({"n", "pi"} - bare) | {name for name in used if summary_of(name, used.keys())} - bare
+        )
+        for item in self.declarations:
+            if isinstance(item, tree.Declare) and (item.sizes or item.name not in bare):
+                explained.add(item.name)
+            elif isinstance(item, tree.Let) and item.name in used:
+                inputs = set(_names(item.body))
+                if item.name not in inputs and (item.name not in bare or inputs & used.keys()):
+                    explained.add(item.name)
+        return [name for name in used if name not in explained]
+
+    # Regressions
+
+    def fit(self, scope: Scope) -> Regression:
+        return scope.fit or self.model(scope.cases)
+
+    def model(self, cases: Axis = CASES) -> Regression:
+        if cases not in self.models:
+            self.models[cases] = None
+            scope = Scope({}, len(self.declarations), cases=cases)
+            fit = self.regression(self.formula, scope, is_model=True)
+            compact = self.compact
+            self.models[cases] = replace(
+                fit,
+                where=" and ".join(f"without case {case}" for case in cases.without),
+                beta=variable("beta", fit.X.columns),
+                nested=(lambda: self._compact(compact, scope, fit)) if compact else None,
+            )
+        return self.models[cases] or _fail("The model is defined in terms of its own fit.", self.formula)
+
+    def _compact(self, formula: tree.Formula, scope: Scope, model: Regression) -> Regression:
+        fit = self.regression(formula, scope, is_model=True)
+        if formula.response != self.formula.response:
+            _fail("Model C must have the model's response.", formula.response)
+        if self.is_general and (
+            fit.columns is None or len(fit.columns) > (fit.intercept and model.intercept)
+        ):
+            _fail(
+                f"Model C must be nested in {show(self.formula)}.",
+                formula,
+                "Leave it out for any first columns.",
+            )
+        return fit
+
+    def regression(self, formula: tree.Formula, scope: Scope, is_model: bool = False) -> Regression:
+        own_terms = [node for term in expand(self.formula).terms for node in term] if not is_model else [DOT]
+        model = expand(formula, own_terms)
+        where = f"lm({show(formula)})"
+        y = self._column(model.response, scope, is_model)
+        if model.terms == ((DOT,),):
+            if model.intercept != expand(self.formula).intercept or not self.is_general:
+                _fail(
+                    "The dot stands for the model's own columns, with its intercept or lack of one.", formula
+                )
+            X = variable("X", CASES, Axis("p", first=int(not model.intercept)))
+            return Regression(y, terms.restricted(X, scope.cases), model.intercept, where)
+        if any(DOT in term for term in model.terms):
+            _fail("The dot stands alone: y ~ . or y ~ 0 + .", formula)
+        if len(model.terms) > MAX_SIZE:
+            _fail(f"A claim's model has at most {MAX_SIZE} named terms.", formula, "y ~ . covers any number.")
+        if not model.intercept and len(model.terms) == 1 == len(model.terms[0]) and not is_model:
+            X = self.read(_inside_i(model.terms[0][0]), scope)
+            if X.rows.fits(scope.cases) and X.columns.size != 1:
+                return Regression(y, X, False, where)
+        columns = [reduce(shapes.times, (self._column(v, scope, is_model) for v in t)) for t in model.terms]
+        if model.intercept:
+            arbitrary = terms.restricted(variable("#first column", CASES), scope.cases)
+            columns.insert(0, arbitrary if INTERCEPT in self.relaxed else terms.ones(scope.cases))
+        elif not columns and formula is self.formula:
+            _fail("The model needs at least one coefficient.", formula)
+        return Regression.on(y, columns, model.intercept, where)
+
+    def _column(self, node: tree.Node, scope: Scope, is_model: bool) -> Term:
+        if is_model:  # declarations hide the data from claims, but not from the model
+            hidden = {tree.Name(name): tree.Name(f"#{name}") for name in self.data}
+            node = tree.replaced(node, dict(hidden.items())) if self.declarations else node
+        column = self.read(_inside_i(node), scope)
+        if not shapes.is_vector(column) or not column.rows.fits(scope.cases):
+            _fail(f"A model's variable has one value for each case; this is {shapes.describe(column)}.", node)
+        return column
+
+    # Names
+
+    def lookup(self, name: str, scope: Scope) -> Term:
+        found = self._users(name, scope) or self.built_in(name, scope)
+        if found:
+            return found
+        if name in scope.bound or name in scope.free:
+            raise Misfit(f"{name} is an index here, and not a number.")
+        raise Misfit(f"Unknown name {name}.", self._advice(name))
+
+    def _users(self, name: str, scope: Scope) -> Term | None:
+        if name in scope.vectors:
+            return scope.vectors[name][0]
+        if scope.declared is None:
+            return None
+        for at in reversed(range(scope.declared)):
+            item = self.declarations[at]
+            if not isinstance(item, tree.Assume) and item.name == name:
+                return self._declared(item, at, scope)
+        column = self.data.get(name.removeprefix("#"))
+        return column and terms.restricted(column, scope.cases) if name != "y" or not scope.fit else None
+
+    def _declared(self, item: tree.Declare | tree.Let, at: int, scope: Scope) -> Term:
+        if term := self.known.get((at, scope.cases)):
+            return term
+        inner = scope._replace(declared=at, fit=None)
+        term = self._any(item, at, inner) if isinstance(item, tree.Declare) else self._let(item, inner)
+        if not any(isinstance(part, Index) for part in term.free):
+            self.known[at, scope.cases] = term
+        return term
+
+    def _any(self, item: tree.Declare, at: int, scope: Scope) -> Term:
+        if len(item.sizes) > 2:
+            _fail("A declared name is a number, a vector or a matrix.", item)
+        earlier = [other.name for other in self.declarations[:at] if not isinstance(other, tree.Assume)]
+        taken = [*earlier, *self.data, "X", "beta", "sigma", "eps0"].count(item.name)
+        term = variable(item.name + "′" * taken, *(self._axis(size, scope) for size in item.sizes))
+        for _ in range(2):
+            term = (terms.restricted(term, scope.cases) if term.rows == CASES else term).T
+        return term
+
+    def _axis(self, size: tree.Node, scope: Scope) -> Axis:
+        scope = scope._replace(cases=CASES)
+        if size == tree.Name("n"):
+            return CASES
+        if size in (tree.Name("p"), tree.Name("p_C")):
+            return (self.model() if size == tree.Name("p") else self.model().compact()).X.columns
+        if isinstance(size, tree.Name) and self.is_new_size(size.name):
+            return Axis(size.name)
+        term = self.read(size, scope)
+        if term.op == "size":
+            return Axis(term.args[0])
+        if term.op != "number" or term.args[0].q != 1 or not 1 <= term.args[0] <= MAX_SIZE:
+            _fail(f"A size is n, p, p_C, a new name such as q, or a whole number up to {MAX_SIZE}.", size)
+        return Axis(int(term.args[0].p))
+
+    def is_new_size(self, name: str) -> bool:
+        declared = [item for item in self.declarations if not isinstance(item, tree.Assume)]
+        sizes = {size for item in declared if isinstance(item, tree.Declare) for size in item.sizes}
+        taken = {item.name for item in declared} | self.data.keys() | {"n", "p", "k", "p_C", "k_C"}
+        return tree.Name(name) in sizes and name not in taken
+
+    def _let(self, item: tree.Let, scope: Scope) -> Term:
+        return self.tabulated(item.body, item.indices, scope)
+
+    def tabulated(self, body: tree.Node, names: tuple[str, ...], scope: Scope) -> Term:
+        """The vector or matrix whose entry at the named indices is `body`."""
+        indices = [Index(name) for name in names]
+        for index in indices:
+            scope = scope.binding(index.name, index)
+        term = self.read(body, scope)
+        for index in reversed(indices):
+            index.axis = index.axis or scope.cases
+            if term.columns.size != 1 or index in term.rows.without:
+                _fail(f"An indexed name cannot have {shapes.describe(term)} for an entry.", body)
+            term = terms.each(index, term.T)
+        return term
+
+    def built_in(self, name: str, scope: Scope) -> Term | None:
+        if scope.declared is not None and self.is_new_size(name):
+            return terms.size(Axis(name))
+        if quantity := VOCABULARY.get(name):
+            return self._quantity(quantity, scope)
+        if name in ("I_n", "I_p"):
+            return terms.identity(scope.cases if name == "I_n" else self.fit(scope).X.columns)
+        if name.endswith("_C") and not name.endswith("_C_C"):
+            return self.built_in(name[:-2], scope._replace(fit=self.fit(scope).compact()))
+        if match := _COEFFICIENT.fullmatch(name):
+            vector = self._quantity(VOCABULARY[match[1]], scope)
+            try:
+                return shapes.row(vector, position(int(match[2]), self.fit(scope).X.columns))
+            except Misfit:
+                raise Misfit(f"The model has no coefficient {name}.", self._about_model()) from None
+        if summary := summary_of(name, self._vector_names(name, scope)):
+            return self.statistic(summary[0], [tree.Name(vector) for vector in summary[1]], scope)
+        return None
+
+    def _vector_names(self, name: str, scope: Scope) -> set[str]:
+        names = {"y", *scope.vectors}
+        if scope.declared is not None:
+            visible = self.declarations[: scope.declared]
+            names |= self.data.keys() | {item.name for item in visible if not isinstance(item, tree.Assume)}
+            names |= {"e", "eps", "h", "yhat"} if name.endswith("bar") else set()
+        return names
+
+    def statistic(self, quantity: Quantity, arguments: list[tree.Node], scope: Scope) -> Term:
+        vectors = [shapes.settled(self.read(argument, scope)) for argument in arguments]
+        key = (quantity.name, *vectors)
+        if key not in self.known:
+            if not all(shapes.is_vector(v) and v.rows.fits(vectors[0].rows) for v in vectors):
+                found = " and ".join(map(shapes.describe, vectors))
+                hint = "For moments over the errors, use E, Var and Cov. A statistic takes x, not x[i]."
+                raise Misfit(f"A {quantity.title} needs vectors of one length, not {found}.", hint)
+            typed = [scope.vectors[a.name][1] if _is_in(a, scope.vectors.keys()) else a for a in arguments]  # type: ignore[attr-defined]
+            named = dict(zip("uv", zip(vectors, typed, strict=True), strict=False))
+            inner = Scope({}, None, cases=vectors[0].rows, fit=scope.fit, vectors=named, span=scope.span)
+            self.known[key] = self.read(quantity.body(), inner)
+        return self.known[key]
+
+    def _quantity(self, quantity: Quantity, scope: Scope) -> Term:
+        match quantity.name:
+            case "n":
+                return terms.size(scope.cases)
+            case "one":
+                return terms.ones(scope.cases)
+            case "I":
+                return shapes.loose_identity(terms.number(1))
+            case "pi":
+                return terms.apply("pi")
+            case "sigma" | "eps0":
+                return variable(quantity.name)
+        fit = self.fit(scope)
+        if quantity.name not in fit.known:
+            fit.known[quantity.name] = self._of_fit(quantity, fit, scope)
+        return fit.known[quantity.name]
+
+    def _of_fit(self, quantity: Quantity, fit: Regression, scope: Scope) -> Term:
+        inner = Scope({}, None, cases=fit.y.rows, fit=fit, span=scope.span)
+        match quantity.name:
+            case "y":
+                return fit.y
+            case "X":
+                return fit.X
+            case "p":
+                return terms.size(fit.X.columns)
+            case "beta":
+                if not fit.beta:
+                    raise Misfit("Only the model itself has true coefficients and errors.")
+                return fit.beta
+            case "r":
+                x, name = self._predictor(fit)
+                inner = inner._replace(vectors={"x": (x, name)})
+            case "R2_others":
+                R2 = VOCABULARY["R2"]
+                return fit.each_column_on_others(lambda other: self._quantity(R2, inner._replace(fit=other)))
+        return self.tabulated(quantity.body(fit.intercept), tuple(quantity.entry), inner)
+
+    def _predictor(self, fit: Regression) -> tuple[Term, tree.Name]:
+        """The x of `r`: the model's x if it has one, and otherwise the only predictor."""
+        x = tree.Name("x")
+        if fit.beta and "x" in self.data and self.formula.response != x:
+            return terms.restricted(self.data["x"], fit.y.rows), x
+        if fit.columns is None or len(fit.columns) != 1 + fit.intercept:
+            raise Misfit("r belongs to a model with one predictor.", "Write cor(u, v), or cor(y, yhat).")
+        return fit.columns[-1], x
+
+    # Advice
+
+    def _about_model(self) -> str:
+        return f"The model is {show(self.formula)}; a model statement or --model sets another."
+
+    def _advice(self, name: str) -> str:
+        if name in FUNCTIONS:
+            return f"{name} is a function: write {name}(...)."
+        if name in _R_NAMES:
+            return f"Write {_R_NAMES[name]}."
+        letters = {"x", "z", *self.data}
+        if name in letters or summary_of(name, letters):
+            return self._about_model()
+        declare = f"To make it an arbitrary number, declare it: any {name}"
+        vectors = list(self.data)
+        summaries = [q.name.format(u=u, v=v) for q in SUMMARIES for u in vectors for v in vectors]
+        declared = [item.name for item in self.declarations if not isinstance(item, tree.Assume)]
+        known = {*VOCABULARY, *FUNCTIONS, *vectors, *summaries, *declared, "b0", "b1", "beta0", "beta1"}
+        if name not in known and (pieces := _pieces(name, known)) and len(name) < 4:
+            return f"Did you mean {' '.join(pieces)}? A product needs a space or *."
+        near = did_you_mean(name, known | {f"{q}_C" for q in VOCABULARY}) if len(name) > 1 else ""
+        return near or declare
+
+
+def position(literal: int, axis: Axis) -> int:
+    """Counts from 0 a subscript that the user numbered as the axis does."""
+    at = literal - axis.first
+    if at < 0 or at >= (axis.size if isinstance(axis.size, int) else MAX_SIZE):
+        raise Misfit(f"There is no position {literal} here.", f"These positions start at {axis.first}.")
+    return at
+
+
+def _names(node: tree.Node) -> Iterator[str]:
+    """The names in a tree, except its indices."""
+    parts = list(tree.walk(node))
+    indices = {index for part in parts if isinstance(part, tree.Subscript) for index in part.indices}
+    return (part.name for part in parts if isinstance(part, tree.Name) and part not in indices)
+
+
+def _is_in(node: tree.Node, names: Set[str]) -> bool:
+    return isinstance(node, tree.Name) and node.name in names
+
+
+def _inside_i(node: tree.Node) -> tree.Node:
+    is_wrapped = isinstance(node, tree.Call) and node.function == "I" and len(node.arguments) == 1
+    return node.arguments[0] if isinstance(node, tree.Call) and is_wrapped else node
+
+
+def _pieces(name: str, known: Set[str]) -> list[str]:
+    cuts = (cut for cut in range(1, len(name)) if name[:cut] in known and name[cut:] in known)
+    return next(([name[:cut], name[cut:]] for cut in cuts), [])
+
+
+def _fail(cause: str, node: tree.Node, hint: str = "") -> Regression:
+    raise InputError(cause, node.span, hint)

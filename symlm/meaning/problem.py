@@ -1,0 +1,124 @@
+"""A claim made ready for judging: goals and hypotheses as terms, and the model that they live in."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from symlm.errors import Span
+from symlm.meaning import terms
+from symlm.meaning.terms import Index, Place, Term
+from symlm.syntax.tree import Node
+
+INTERCEPT, FULL_RANK = "an intercept", "full column rank"
+MEAN_ZERO, CONSTANT_VARIANCE = "errors with mean zero", "constant error variance"
+UNCORRELATED, NORMALITY = "uncorrelated errors", "normal errors"
+
+
+class Comparison(NamedTuple):
+    """Equations are of any shape. Inequalities are of numbers, or of symmetric matrices."""
+
+    left: Term
+    relation: str
+    right: Term
+    source: Node
+    every: tuple[Index, ...] = ()  # in a hypothesis, the indices for all of which it holds
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.left, self.right
+
+    @property
+    def gap(self) -> Term:
+        """The difference that is claimed to be zero, not zero, or (strictly) positive."""
+        return self.right - self.left if "<" in self.relation else self.left - self.right
+
+
+class Law(NamedTuple):
+    """The subject, a function of the noise, has the named distribution."""
+
+    subject: Term
+    name: str
+    parameters: tuple[Term, ...]
+    source: Node
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.subject, *self.parameters
+
+
+class Independence(NamedTuple):
+    first: Term
+    second: Term
+    source: Node
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.first, self.second
+
+
+Goal = Comparison | Law | Independence
+
+
+class Restriction(NamedTuple):
+    """`i = j` or `i != j`, about the claim's own indices."""
+
+    subject: Index
+    equal: bool
+    other: Place
+    source: Node
+
+    def allows(self, places: Mapping[Any, Any]) -> bool:
+        return bool(places[self.subject] == places.get(self.other, self.other)) == self.equal
+
+
+class Divisor(NamedTuple):
+    """Something that the claim divides by or inverts, as the user would write it."""
+
+    term: Term
+    node: Node
+    where: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    goals: tuple[Goal, ...]
+    hypotheses: tuple[Comparison, ...]
+    indices: tuple[Index, ...]  # the claim holds for every value of these
+    restrictions: tuple[Restriction, ...]
+    design: Term
+    intercept: bool  # whether the first column of the design is known to be ones
+    full_rank: bool
+    data: tuple[Term, ...]  # the columns of a data set, or X itself where p is symbolic
+    covariance: Term | None  # of the noise, where it is not the identity
+    nested: Term | None  # a design that `compact` says lies within the model's
+    divisors: Callable[[], list[Divisor]]
+    spans: dict[Term, Span]  # where the user typed each term that can be undefined
+
+    @cached_property
+    def parts(self) -> list[Term]:
+        """Every term in the goals and hypotheses, each after its own parts."""
+        stated: list[Goal] = [*self.hypotheses, *self.goals]
+        return terms.subterms([*filter(None, [self.covariance]), *(t for item in stated for t in item.terms)])
+
+    @cached_property
+    def sizes(self) -> list[str]:
+        """The symbolic sizes in play."""
+        found = {axis.size for term in (self.design, *self.parts) for axis in term.shape}
+        found |= {term.args[0] for term in self.parts if term.op == "size"}
+        return sorted(size for size in found if isinstance(size, str))
+
+    @cached_property
+    def is_random(self) -> bool:
+        """Whether the claim averages over the errors."""
+        return any(term.op == "expect" for term in self.parts) or not isinstance(self.goals[0], Comparison)
+
+
+def covariance(first: Term, second: Term) -> Term:
+    """Of two functions of the noise."""
+    deviations = [term - expect(term) for term in (first, second)]
+    return expect(deviations[0] * deviations[1].T)
+
+
+def expect(term: Term) -> Term:
+    return terms.make("expect", (term,), term.shape)

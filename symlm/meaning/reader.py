@@ -1,0 +1,316 @@
+"""Syntax trees to terms: operators, subscripts and functions."""
+
+from collections.abc import Iterator, Set
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+from flint import fmpq
+
+from symlm.budget import spend
+from symlm.errors import InputError, Span, did_you_mean
+from symlm.meaning import calculus, problem, shapes, terms
+from symlm.meaning.names import Names, position
+from symlm.meaning.problem import Divisor
+from symlm.meaning.scope import Scope
+from symlm.meaning.shapes import Misfit
+from symlm.meaning.terms import CASES, NEW_NOISE, NOISE, Axis, Index, Place, Term, variable
+from symlm.meaning.vocabulary import STATISTICS
+from symlm.syntax import tree
+from symlm.syntax.parser import FUNCTIONS
+from symlm.syntax.script import Context
+
+_OPERATORS = {"+": shapes.plus, "*": shapes.times, "/": shapes.over, "^": shapes.power}
+_ARGUMENTS = {"sum": (1, 2), "cov": (2, 2), "cor": (2, 2), "Cov": (1, 2), "loo": (2, 2), "diff": (2, 2)}
+_ARGUMENTS["argmin"] = (2, 30)
+_SAMPLE_HINT = "E, Var and Cov average over the errors. For sample statistics, write mean, var and cov."
+
+
+class Reader:
+    """Reads the expressions of one claim. `relaxed` names the model's assumptions to do without."""
+
+    def __init__(self, context: Context, relaxed: Set[str] = frozenset()) -> None:
+        self.names = Names(context, self.read, relaxed)
+        self.relaxed = relaxed
+        self.covariance: Term | None = None  # set by `assume Var(eps) = V`
+        self.divisions: list[tuple[tree.Node, Scope]] = []
+        self.spans: dict[Term, Span] = {}
+        self.hint = ""  # the likely cause of any later misfit
+
+    def read(self, node: tree.Node, scope: Scope) -> Term:
+        spend()
+        span = scope.span if scope.declared is None else node.span
+        try:
+            term = self._read(node, scope)
+        except Misfit as misfit:
+            raise self.error(misfit, span) from None
+        if span and (scope.declared is not None or term.op == "mul"):
+            self.spans.setdefault(term, span)
+        return term
+
+    def error(self, misfit: Misfit, span: Span | None) -> InputError:
+        cause, hint = (*misfit.args, "")[:2]
+        return InputError(cause, span, hint if cause.startswith("Unknown") else self.hint or hint)
+
+    def _read(self, node: tree.Node, scope: Scope) -> Term:
+        match node:
+            case tree.Name(name):
+                return self.names.lookup(name, _at(node, scope))
+            case tree.Binary(operator, left, right) if operator in "+-*/^":
+                a, b = self.read(left, scope), self.read(right, scope)
+                if operator == "-":
+                    return shapes.plus(a, shapes.times(terms.number(-1), b))
+                if operator == "/":
+                    self._divides_by(b, right, scope)
+                elif operator == "^" and b.op == "number" and b.args[0] < 0:
+                    self._divides_by(a, left, scope)
+                return _OPERATORS[operator](a, b)
+            case tree.Number(digits):
+                return _number(digits)
+            case tree.Negative(operand):
+                return shapes.times(terms.number(-1), self.read(operand, scope))
+            case tree.Transpose(operand):
+                return shapes.transposed(self.read(operand, scope))
+            case tree.Subscript(base, indices):
+                return self._subscript(self.read(base, scope), indices, scope)
+            case tree.Call(function, arguments):
+                return self._call(function, arguments, _at(node, scope))
+            case tree.Listed(items):
+                return shapes.listed([self.read(item, scope) for item in items])
+            case tree.OtherFit(formula, member):
+                return self._other_fit(formula, member, scope)
+        raise Misfit("A claim cannot use this part of R's formula language.")
+
+    def _divides_by(self, term: Term, node: tree.Node, scope: Scope) -> None:
+        self.divisions.append((node, scope))
+        if term.op != "loose" and (span := scope.span if scope.declared is None else node.span):
+            self.spans.setdefault(terms.inverse(term), span)
+
+    def divisors(self) -> list[Divisor]:
+        """What the claim divides by or inverts, factor by factor."""
+        found = []
+        for node, scope in list(self.divisions):
+            parts = [(self.read(part, scope), part) for part in _factors(node)]
+            if not all(term.is_number for term, _ in parts):
+                parts = [(self.read(node, scope), node)]
+            where = scope.fit.where if scope.fit and not scope.vectors else ""
+            found += [Divisor(term, tree.replaced(part, _as_typed(scope)), where) for term, part in parts]
+        return [divisor for divisor in found if divisor.term.op not in ("number", "size", "loose")]
+
+    # Subscripts
+
+    def _subscript(self, base: Term, indices: tuple[tree.Node | None, ...], scope: Scope) -> Term:
+        if base.op == "loose":
+            known = (self._index(index, scope).axis for index in indices if isinstance(index, tree.Name))
+            base = shapes.settled(base, next(filter(None, known), scope.cases))
+        if len(indices) > 2 or not any(indices):
+            raise Misfit("A subscript is [i], [i, j] or [,j].")
+        if len(indices) == 1 and base.rows.size == 1 and not base.is_number:
+            base = base.T
+        for index in indices:
+            base = (self._row(base, index, scope) if index else base).T
+        return base.T if indices[-1] is None else base  # rows and columns both come as column vectors
+
+    def _row(self, matrix: Term, node: tree.Node, scope: Scope) -> Term:
+        axis = matrix.rows
+        place = self.place(node, axis, scope)
+        value = shapes.row(matrix, place)
+        # Some other case j of `loo(h[j], i)` is one that was kept.
+        is_another = place not in axis.without and place not in scope.bound.values()
+        return shapes.only_if_kept(value, axis, place) if is_another else value
+
+    def place(self, node: tree.Node, axis: Axis, scope: Scope) -> Place:
+        if isinstance(node, tree.Number) and node.digits.isdigit() and len(node.digits) < 9:
+            return position(int(node.digits), axis)
+        index = self._index(node, scope)
+        if index.axis and index.size != axis.size:
+            if axis.size == 1:
+                raise Misfit("A number takes no subscript.")
+            raise Misfit(f"{index} runs over {index.size} positions elsewhere, and over {axis.size} here.")
+        if axis.size == 1 and self.names.fit(scope).X.columns.size != 1:
+            raise Misfit("A number takes no subscript.")
+        if not index.axis or len(axis.without) < len(index.axis.without):
+            index.axis = axis.whole() if index in axis.without else axis
+        return index
+
+    def _index(self, node: tree.Node, scope: Scope) -> Index:
+        if not isinstance(node, tree.Name) or (node.name in ("n", "p") and node.name not in scope.bound):
+            raise InputError("An index is a letter such as i, or a whole number.", node.span)
+        return scope.bound.get(node.name) or scope.free.setdefault(node.name, Index(node.name))
+
+    # Functions
+
+    def _call(self, function: str, nodes: tuple[tree.Node, ...], scope: Scope) -> Term:
+        if function == "I" and len(nodes) == 1:
+            return self.read(nodes[0], scope)
+        if function not in FUNCTIONS:
+            raise Misfit(f"Unknown function {function}.", did_you_mean(function, FUNCTIONS))
+        least, most = _ARGUMENTS.get(function, (1, 1))
+        if not least <= len(nodes) <= most:
+            wanted = f"{least} or more" if most > 2 else " or ".join(map(str, {least, most}))
+            raise Misfit(f"{function} takes {wanted} argument(s), not {len(nodes)}.")
+        if function in STATISTICS:
+            return self.names.statistic(STATISTICS[function], list(nodes), scope)
+        if function in ("sum", "loo"):
+            return self._sum(nodes, scope) if function == "sum" else self._loo(nodes, scope)
+        if function in ("se", "t"):
+            return self._standardised(nodes[0], scope, is_ratio=function == "t")
+        arguments = [self.read(node, scope) for node in nodes]
+        if function == "inv":
+            self._divides_by(arguments[0], nodes[0], scope)
+            return shapes.inverse(arguments[0])
+        first, *others = (shapes.settled(argument, scope.cases) for argument in arguments)
+        match function:
+            case "diag":
+                return shapes.diag(first)
+            case "det":
+                return shapes.det(first)
+            case "tr":
+                return terms.apply("trace", shapes.square(first))
+            case "rank":
+                return terms.apply("rank", first)
+            case "E":
+                return problem.expect(self.random(first))
+            case "Var" | "Cov":
+                return self._covariance(first, others[0] if others else first)
+            case "diff" | "argmin":
+                self._check_unknowns(first, others, nodes[1:], function == "diff")
+                return (
+                    calculus.diff(first, others[0]) if function == "diff" else calculus.argmin(first, others)
+                )
+        return shapes.entrywise(lambda entry: terms.apply(function, entry), first)
+
+    def _sum(self, nodes: tuple[tree.Node, ...], scope: Scope) -> Term:
+        named = nodes[1] if len(nodes) > 1 else tree.Name("i")
+        if not isinstance(named, tree.Name):
+            raise InputError("The second argument of sum is its index.", named.span)
+        index = Index(named.name)
+        body = shapes.settled(self.read(nodes[0], scope.binding(named.name, index)), scope.cases)
+        if index in body.rows.without + body.columns.without:
+            raise Misfit(f"The terms of this sum cover different cases for each {index}.")
+        if index.axis is None and not body.is_number:
+            if body.rows.size != 1 != body.columns.size:
+                raise Misfit(f"Cannot tell what to add in {shapes.describe(body)}.", "Name its entries.")
+            vector = body if shapes.is_vector(body) else body.T
+            index.axis = vector.rows
+            body = shapes.row(vector, index)
+        index.axis = index.axis or scope.cases
+        return terms.total(index, body)
+
+    def _loo(self, nodes: tuple[tree.Node, ...], scope: Scope) -> Term:
+        case = self.place(nodes[1], scope.cases, scope)
+        cases = scope.cases._replace(without=(*scope.cases.without, case))
+        return self.read(nodes[0], scope._replace(cases=cases, fit=scope.fit and scope.fit.without(case)))
+
+    def _other_fit(self, formula: tree.Formula, member: tree.Node, scope: Scope) -> Term:
+        inner = _at(member, scope)._replace(fit=self.names.regression(formula, scope._replace(fit=None)))
+        if not isinstance(member, tree.Name):
+            return self.read(member, inner)
+        return self.names.built_in(member.name, inner) or self.names.lookup(member.name, inner)
+
+    def _check_unknowns(
+        self, body: Term, unknowns: list[Term], nodes: tuple[tree.Node, ...], entries: bool
+    ) -> None:
+        for unknown, node in zip(unknowns, nodes, strict=True):
+            whole = unknown.args[0] if entries and unknown.op == "row" and unknown.is_number else unknown
+            if whole.op != "variable" or unknowns.count(unknown) > 1:
+                raise InputError("This is not a variable of its own.", node.span, "Declare one: any a")
+            if self.covariance and whole.free <= self.covariance.free and "expect" in _operations(body):
+                raise InputError(
+                    "Cannot differentiate a mean by a part of the errors' covariance.", node.span
+                )
+
+    # The errors
+
+    @cached_property
+    def _with_noise(self) -> terms.Substitution:
+        model, sigma = self.names.model(), variable("sigma")
+        assert model.beta
+        error, new_error = variable(NOISE, CASES), sigma * variable(NEW_NOISE)
+        if not self.covariance:
+            error = sigma * error
+        if problem.CONSTANT_VARIANCE in self.relaxed:
+            new_error *= variable("#new scale")
+        if problem.MEAN_ZERO in self.relaxed:
+            error, new_error = error + variable("#mean", CASES), new_error + variable("#new mean")
+        return terms.Substitution({model.y: model.X * model.beta + error, variable("eps0"): new_error})
+
+    def random(self, term: Term) -> Term:
+        """The term as a function of the noise: `X beta + eps` stands for the response."""
+        model = self.names.model()
+        random = self._with_noise(term)
+        if not model.X.free.isdisjoint(model.y.free) or (
+            model.y.op != "variable" and model.y.free & random.free
+        ):
+            raise Misfit("To average over the errors, the response may enter only as the model's left side.")
+        return random
+
+    def _covariance(self, first: Term, second: Term) -> Term:
+        if first.columns.size != 1 or second.columns.size != 1:
+            raise Misfit("Var and Cov take numbers and column vectors.")
+        if first in self.names.data.values():
+            self.hint = _SAMPLE_HINT
+        return problem.covariance(self.random(first), self.random(second))
+
+    def _standardised(self, node: tree.Node, scope: Scope, is_ratio: bool) -> Term:
+        """`se(A)`, or the ratio `t(A)`."""
+        if isinstance(node, tree.OtherFit):
+            hint = "Write lm(...).se(b1) or lm(...).t(b1) for its own standard error."
+            raise Misfit("This estimate belongs to another regression.", hint)
+        fit, response = self.names.fit(scope), self.names.model().y
+        mse = self.names.built_in("MSE", scope)
+        assert mse
+        actual, outer = terms.Substitution({}), scope
+        if scope.fit:  # its response may be any expression, so a variable stands in for it
+            response = variable("#response", fit.y.rows.whole())
+            actual = terms.Substitution({response: fit.y})
+            scope = scope._replace(fit=replace(fit, y=terms.restricted(response, fit.y.rows)))
+        statistic = shapes.settled(self.read(node, scope))
+        is_transpose = (
+            statistic.columns.size != 1 or statistic.rows.size == "n" or not response.free <= statistic.free
+        )
+        if is_ratio and is_transpose and "eps0" not in statistic.free:
+            raise Misfit("t(...) is the t statistic of an estimate.", "For the transpose, write X'.")
+        se = shapes.entrywise(
+            lambda a: calculus.standard_error(a, response, variable("eps0"), mse), statistic
+        )
+        if is_ratio:
+            self._divides_by(actual(se), tree.Call("se", (node,), span=scope.span), outer)
+        return actual(shapes.over(statistic, se) if is_ratio else se)
+
+
+def _at(node: tree.Node, scope: Scope) -> Scope:
+    """Notes where the user's text hands over to a definition."""
+    return scope if scope.declared is None else scope._replace(span=node.span)
+
+
+def _factors(node: tree.Node) -> Iterator[tree.Node]:
+    """The parts of a number that make it zero."""
+    match node:
+        case tree.Binary("*", left, right) if not any(isinstance(n, tree.Transpose) for n in tree.walk(node)):
+            yield from (*_factors(left), *_factors(right))
+        case tree.Binary("/" | "^", inner) | tree.Call("sqrt" | "abs", (inner,)) | tree.Negative(inner):
+            yield from _factors(inner)
+        case _:
+            yield node
+
+
+def _operations(term: Term) -> set[str]:
+    return {part.op for part in terms.subterms([term])}
+
+
+def _as_typed(scope: Scope) -> dict[tree.Node, tree.Node]:
+    """The sums of squares in a statistic's definition, in the user's words."""
+    words: dict[tree.Node, tree.Node] = {}
+    for letter, (_, typed) in scope.vectors.items():
+        short = isinstance(typed, tree.Name) and len(typed.name) == 1
+        squares = tree.Name(f"S{typed.name * 2}") if isinstance(typed, tree.Name) and short else None
+        words[tree.Name(f"S{letter * 2}")] = squares or tree.Call("var", (typed,))
+    return words
+
+
+def _number(digits: str) -> Term:
+    mantissa, _, exponent = digits.lower().partition("e")
+    if len(mantissa) > 1_000 or len(exponent) > 5 or abs(int(exponent or 0)) > 1_000:
+        raise Misfit("This number has more than 1,000 digits.")
+    return terms.number(fmpq(*Fraction(digits).as_integer_ratio()))

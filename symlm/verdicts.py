@@ -1,0 +1,120 @@
+"""The verdict on one claim: the prover and the exact evaluator, each checking the other."""
+
+from typing import Literal, NamedTuple
+
+from symlm.budget import briefly
+from symlm.core.premises import Contradiction, Undefined
+from symlm.core.prover import Attempt, prove
+from symlm.errors import InputError
+from symlm.meaning.posing import pose
+from symlm.meaning.problem import Problem
+from symlm.syntax.script import Context
+from symlm.syntax.tree import Claim, Node
+from symlm.witness.counterexample import Counterexample, describe
+from symlm.witness.search import Search
+from symlm.witness.trial import Failure
+
+Verdict = Literal["proved", "refuted", "error", "undecided"]
+
+# Most proofs take milliseconds. One that takes longer waits until a counterexample has been looked for.
+_FIRST_TRY, _SEARCH, _SHRINK = 0.25, 3.0, 0.7  # seconds
+_DISAGREEMENT = (
+    "the prover and the exact evaluator disagree, which is a bug in symlm; please report this claim"
+)
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    reason: str = ""  # why it is undecided
+    counterexample: Counterexample | None = None
+    open_link: Node | None = None  # the first part of an undecided claim that was not proved
+    uses_normality: bool = False
+
+
+def judge(claim: Claim, context: Context) -> Judgement:
+    """Raises InputError for a claim with no meaning. Run it within a budget."""
+    problem = pose(claim, context)
+    search = Search(problem)
+    failure = attempt = None
+    with briefly(_SEARCH):
+        failure = search.glance()
+    if failure and failure.goal == 0:
+        return _refuted(search, failure)
+    with briefly(_FIRST_TRY):
+        attempt = prove(problem, check_premises=not search.tried)
+    if not attempt or attempt.open_goal:
+        failure = _first_failure(search, attempt, failure)
+    if failure and not (attempt and not attempt.open_goal):
+        return _refuted(search, failure)
+    attempt = attempt or prove(problem, check_premises=not search.tried)
+    if not search.tried and not attempt.impossible:
+        failure = search.any_instance()
+    if failure:
+        return _refuted(search, failure) if attempt.open_goal else Judgement("undecided", _DISAGREEMENT)
+    if attempt.impossible:
+        if search.tried:
+            return Judgement("undecided", _DISAGREEMENT)
+        raise _never_defined(problem, attempt, claim)
+    if not search.tried:  # a claim about no data set at all is not to be called proved
+        return Judgement("undecided", _why_no_instance(search, attempt))
+    if attempt.open_goal:
+        obstacle = f"no proof was found: {attempt.obstacle}" if attempt.obstacle else "no proof was found"
+        reason = f"{obstacle}, and it held on all {search.tried:,} small data sets tried"
+        return Judgement("undecided", reason, open_link=attempt.open_goal.source)
+    return Judgement("proved", uses_normality=attempt.uses_normality)
+
+
+def is_proved(claim: Claim, context: Context) -> bool:
+    """The same `proved` as `judge` gives, with no effort spent on claims that are not."""
+    try:
+        problem = pose(claim, context)
+        search = Search(problem)
+        if search.glance() or not prove(problem).is_proof:
+            return False
+        return bool(search.tried) or (not search.any_instance() and bool(search.tried))
+    except InputError:
+        return False
+
+
+def _first_failure(search: Search, attempt: Attempt | None, known: Failure | None) -> Failure | None:
+    """A counterexample to the earliest link of the chain that has one."""
+    goals = search.problem.goals
+    first = goals.index(attempt.open_goal) if attempt and attempt.open_goal else 0
+    with briefly(_SEARCH):
+        while (last := known.goal if known else len(goals)) > first:
+            if not (found := search.counterexample(range(first, last))):
+                break
+            known = found
+    return known
+
+
+def _refuted(search: Search, failure: Failure) -> Judgement:
+    with briefly(_SHRINK):
+        for failure in search.shrinking(failure):  # noqa: B007, B020
+            pass
+    return Judgement("refuted", counterexample=describe(search.problem, failure))
+
+
+def _never_defined(problem: Problem, attempt: Attempt, claim: Claim) -> InputError:
+    cause = attempt.impossible
+    if isinstance(cause, Undefined):
+        hint = "The model and the hypotheses leave no data set on which it has a value."
+        return InputError(f"This is never defined: {cause}.", problem.spans.get(cause.term, claim.span), hint)
+    if problem.hypotheses or problem.restrictions:
+        culprit = (
+            cause.hypothesis
+            if isinstance(cause, Contradiction)
+            else (problem.hypotheses or problem.restrictions)[-1]
+        )
+        hint = "No data set meets them all, with n > p, X of full rank and every term defined. Drop one."
+        return InputError("The hypotheses contradict each other or the model.", culprit.source.span, hint)
+    return InputError(f"This is never defined: {cause}.", claim.span)
+
+
+def _why_no_instance(search: Search, attempt: Attempt) -> str:
+    outcome = "it follows formally, but " if attempt.is_proof else "no proof was found, and "
+    if not search.met_hypotheses:
+        return outcome + "no data set was found that meets the hypotheses, so they may contradict each other"
+    if search.obstacle:
+        return outcome + f"on every data set tried it {search.obstacle.args[0]}, so it may never be defined"
+    return outcome + "its terms are beyond exact evaluation, so no counterexample could be sought"

@@ -1,0 +1,70 @@
+"""A failure in the user's terms: a table of data, the other values, and the two sides."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from symlm.meaning.problem import Problem
+from symlm.syntax.tree import Node
+from symlm.witness.numbers import Number
+from symlm.witness.trial import Failure
+
+Exact = Fraction | str | list["Exact"]  # text for irrational numbers, and lists for vectors and rows
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    data: dict[str, list[Exact]]
+    values: dict[str, Exact]
+    left: Exact
+    right: Exact
+    link: Node  # the part of the claim that fails
+    compared: str  # for a distribution, the property whose values are `left` and `right`
+    idle: tuple[str, ...]  # columns of the data whose values play no part
+
+    def to_dict(self) -> dict[str, Any]:
+        found = {name: _as_text(getattr(self, name)) for name in ("data", "values", "left", "right")}
+        return found | ({"property": self.compared} if self.compared else {})
+
+
+def describe(problem: Problem, failure: Failure) -> Counterexample:
+    sample = failure.sample
+    data: dict[str, list[Exact]] = {}
+    for column in problem.data:
+        matrix = sample.values[column.args[0]]
+        if column is problem.design:
+            data |= {f"x{j}": [*map(_exact, x)] for j, x in enumerate(matrix.T[problem.intercept :], 1)}
+        else:
+            data[column.args[0]] = [*map(_exact, matrix.flat)]
+    used = {term.args[0] for term in problem.parts if term.op == "variable"} | problem.design.free
+    columns = {column.args[0] for column in problem.data}
+    values = {name: _exact(value) for name, value in sample.values.items() if name in used - columns}
+    values |= {size: Fraction(sample.sizes[size]) for size in problem.sizes if size not in ("n", "p")}
+    values |= {index.name: Fraction(at + index.axis.first) for index, at in failure.at.items() if index.axis}
+    link = problem.goals[failure.goal].source
+    return Counterexample(
+        data,
+        values,
+        _exact(failure.left),
+        _exact(failure.right),
+        link,
+        failure.compared,
+        tuple(columns - used),
+    )
+
+
+def _exact(value: Number) -> Exact:
+    if type(value) is not np.ndarray:
+        return Fraction(str(value)) if type(value) in (fmpq, int) else str(value)
+    if value.size == 1:
+        return _exact(value.item())
+    return [*map(_exact, value[:, 0] if value.ndim == 2 and value.shape[1] == 1 else value)]
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _as_text(part) for name, part in value.items()}
+    return [*map(_as_text, value)] if isinstance(value, list) else str(value)

@@ -1,0 +1,157 @@
+"""Random small data sets for a problem."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from itertools import product
+from random import Random
+
+import numpy as np
+from flint import fmpq
+
+from symlm.meaning import terms
+from symlm.meaning.problem import Problem
+from symlm.meaning.terms import NEW_NOISE, NOISE, Term
+from symlm.witness.evaluator import Sample
+from symlm.witness.matrices import Array
+from symlm.witness.numbers import ONE, Undefined, Unsure
+from symlm.witness.solving import adjusted
+from symlm.witness.trial import Trial
+
+Sizes = Mapping[str, int]
+Pool = Callable[[Random], fmpq]  # a way to draw one number
+LARGEST_N = 200
+
+
+def _whole(low: int, high: int) -> Pool:
+    return lambda random: fmpq(low + int(random.random() * (high - low + 1)))
+
+
+def _outlying(random: Random) -> fmpq:
+    return fmpq(random.randint(-1, 1) * (random.choice([10, 100]) if random.random() < 0.2 else 1))
+
+
+def _scaled(factor: fmpq) -> Pool:
+    return lambda random: random.randint(-9, 9) * factor
+
+
+GENERIC = (_whole(-9, 9),)
+TINY = (_whole(0, 1), _whole(0, 2), _whole(-1, 1), _whole(-2, 3), _whole(1, 3))
+VARIED = (*TINY, *GENERIC * 3, _outlying, _whole(100, 103), *(_scaled(fmpq(10) ** k) for k in (-4, -1, 2, 6)))
+
+
+class Sampler:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.random = problem, Random(0)
+        used = terms.subterms([problem.design]) + problem.parts
+        found = [*problem.data, terms.variable("sigma"), *(term for term in used if term.op == "variable")]
+        self.variables = {term.args[0]: term for term in found if term.args[0] not in (NOISE, NEW_NOISE)}
+        self.constrained = [
+            name for name in self.variables if any(name in h.gap.free for h in problem.hypotheses)
+        ]
+        # Hypotheses and terms that ask for signs are met most often by positive values.
+        signed = [h.gap for h in problem.hypotheses if h.relation != "="] + [
+            *filter(None, [problem.covariance])
+        ]
+        signed += [
+            term
+            for term in used
+            if term.op in ("log", "sqrt", "raised") and term.args[0].op in ("row", "variable")
+        ]
+        self.signed = {name for term in signed for name in term.free if name not in ("X", "y")}
+        self.signed |= {name for term in signed if term.op == "log" for name in term.free} - {"X"}
+
+    # Sizes
+
+    def _with(self, n: int, p: int) -> Iterator[Sizes]:
+        """The sizes that go with n and p, and that the hypotheses allow."""
+        problem = self.problem
+        others = [size for size in problem.sizes if size not in ("n", "p")]
+        ranges = [
+            range(p - 1, 0, -1)[:3] if size == "p_C" else (2, 1, 3, 4)[: 4 if len(others) < 3 else 2]
+            for size in others
+        ]
+        fewest = problem.nested.columns.size if problem.nested and problem.design.op == "variable" else 0
+        if isinstance(fewest, int) and p <= fewest:
+            return
+        for choice in product(*ranges):
+            sizes = {"n": n, "p": p, **dict(zip(others, choice, strict=True))}
+            if self._allows(sizes):
+                yield sizes
+
+    def _allows(self, sizes: Sizes) -> bool:
+        about_sizes = [hypothesis for hypothesis in self.problem.hypotheses if not hypothesis.gap.free]
+        try:
+            return not about_sizes or all(map(Trial(self.problem, Sample(sizes, {})).meets, about_sizes))
+        except (Undefined, Unsure):
+            return False
+
+    def _widths(self, most: int) -> list[int]:
+        p = self.problem.design.columns.size
+        return [p] if isinstance(p, int) else list(range(1, most + 1))
+
+    def typical_sizes(self) -> Sizes:
+        p = self._widths(2)[-1]
+        return next(self._with(p + 2, p), None) or next(iter(self.all_sizes), {})
+
+    @cached_property
+    def all_sizes(self) -> list[Sizes]:
+        """Smallest first: every small size, and a few larger ones, such as those that the claim names."""
+        named = {
+            int(term.args[0].p) for term in self.problem.parts if term.op == "number" and term.args[0].q == 1
+        }
+        named = {abs(k) + step for k in named for step in (0, 1, 2) if 4 < abs(k) < LARGEST_N - 1}
+        pairs = {(p + extra, p) for p in self._widths(5) for extra in range(1, 7)}
+        pairs |= {(n, p) for p in self._widths(2) for n in (12, 20, 40, *sorted(named)[-12:])}
+        if self.problem.design.op == "variable":
+            widths = {6, 7, 9, *(k for k in named if k < 16)}
+            pairs |= {(n, p) for p in widths for n in (p + 2, *sorted(named)[-3:])}
+            pairs |= {(n, p) for p in (3, 4, 5) for n in sorted(named)[-3:]}
+        return [sizes for n, p in sorted(pairs) if n > p for sizes in self._with(n, p)]
+
+    # Values
+
+    def free_entries(self, name: str, sample: Sample) -> list[tuple[int, int]]:
+        rows, columns = sample.values[name].shape
+        return list(product(range(rows), range(self._has_ones(self.variables[name]), columns)))
+
+    def _has_ones(self, variable: Term) -> bool:
+        return variable is self.problem.design and self.problem.intercept
+
+    def trial(self, sizes: Sizes, pools: tuple[Pool, ...], surds: bool = False) -> Trial | None:
+        """A random data set of these sizes, if the attempt meets the hypotheses."""
+        sample = Sample(sizes, {})
+        sample = Sample(
+            sizes, {name: self._draw(term, sample, pools) for name, term in self.variables.items()}
+        )
+        # The design is changed last, as that so often spoils its rank.
+        order = sorted(
+            self.constrained, key=lambda name: self.random.random() + 0.7 * (name in self.problem.design.free)
+        )
+        for name in order:
+            if (trial := Trial(self.problem, sample)).meets_hypotheses():
+                return trial
+            sample = adjusted(self.problem, sample, name, self.free_entries(name, sample), self.random, surds)
+        return trial if (trial := Trial(self.problem, sample)).meets_hypotheses() else None
+
+    def _draw(self, variable: Term, sample: Sample, pools: tuple[Pool, ...]) -> Array:
+        random, name = self.random, variable.args[0]
+        rows, columns = map(sample.length, variable.shape)
+        pool = random.choice(pools)
+        matrix: Array = np.array([pool(random) for _ in range(rows * columns)], dtype=object).reshape(
+            rows, columns
+        )
+        if name == "sigma" or (name in self.signed and random.random() < 0.8):
+            if variable.rows == variable.columns and rows > 1:
+                matrix = matrix @ matrix.T
+            else:
+                matrix = np.frompyfunc(lambda entry: abs(entry) or ONE, 1, 1)(matrix)
+        elif (
+            name in self.constrained
+            and variable.rows == variable.columns
+            and rows > 1
+            and random.random() < 0.3
+        ):
+            matrix = np.diag(np.diag(matrix)) * ONE
+        if self._has_ones(variable):
+            matrix[:, 0] = ONE
+        return matrix
