@@ -1,0 +1,139 @@
+"""`symlm fit`."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from symlm.cli.output import emit, output_option
+from symlm.documents.model import Block, Document, Figure
+from symlm.errors import InputError
+
+if TYPE_CHECKING:
+    from symlm.fitting.results import Results
+
+_LINEAR_ONLY = ("exact", "diagnostics", "anova", "compact", "step", "robust", "boxcox", "plot")
+
+
+@click.command("fit", short_help="Fit a linear model to data.")
+@click.argument("data")
+@click.argument("formula")
+@click.option(
+    "--weights", metavar="COLUMN", help="Weighted least squares: a column, or an expression such as 1/x."
+)
+@click.option("--exact", is_flag=True, help="Also give fractions and surds.")
+@click.option("--diagnostics", is_flag=True, help="Add tests of the assumptions, VIF and influential cases.")
+@click.option("--anova", is_flag=True, help="Add the sequential analysis of variance.")
+@click.option("--compact", metavar="FORMULA", help="Compare with this nested model.")
+@click.option("--confint", is_flag=True, help="Add confidence intervals for the coefficients.")
+@click.option(
+    "--at", multiple=True, metavar='"x = 3; g = a"', help="Predict here, with intervals. May be repeated."
+)
+@click.option("--level", type=float, default=0.95, show_default=True, help="The confidence level.")
+@click.option("--robust", metavar="HC0..HC3", help="Add standard errors that allow for unequal variances.")
+@click.option("--boxcox", is_flag=True, help="Add the Box-Cox power of the response.")
+@click.option("--step", is_flag=True, help="Drop terms by AIC, and report the model that is left.")
+@click.option("--contrasts", metavar="KIND", help="Code factors by treatment, sum, helmert or poly.")
+@click.option("--logistic", is_flag=True, help="Fit a logistic regression.")
+@click.option(
+    "--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw to a .png, .svg or .pdf file."
+)
+@click.option("--sheet", help="The sheet of a workbook.")
+@click.option(
+    "--decimal", metavar="MARK", help='The decimal mark, "." or ",", where the file leaves it open.'
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@output_option
+def command(data: str, formula: str, output: Path | None, as_json: bool, **options: Any) -> None:
+    """Fit the R formula FORMULA to DATA.
+
+    DATA is a CSV, TSV or .xlsx file, - for standard input, or a bundled set: cars or mtcars.
+
+    \b
+        symlm fit cars "dist ~ speed"
+        symlm fit mtcars "mpg ~ wt + factor(cyl)" --anova --diagnostics
+    """
+    from symlm.fitting.display import report
+    from symlm.fitting.results import remark_blocks
+
+    if as_json and output:
+        raise InputError("--json prints to standard output, so it takes no -o.")
+    if "~" in data and "~" not in formula:
+        data, formula = formula, data  # R's order
+    fit = _fitted(data, formula, options)
+    extras = _extras(fit, options)
+    if options["plot"]:
+        from symlm.fitting.display.canvas import save_image
+
+        save_image(_figures(fit, options, at_least_one=True), options["plot"])
+        click.echo(f"Wrote {options['plot']}.", err=True)
+    if as_json:
+        result = fit.to_dict(**({"diagnostics": True} if options["diagnostics"] else {}))
+        click.echo(json.dumps(result | {name: extra.to_dict() for name, extra in extras.items()}))
+        return
+    blocks: list[Block] = fit.blocks() + remark_blocks(fit.remarks if output else [])
+    for extra in extras.values():
+        blocks += report.section(extra)
+    if options["diagnostics"]:
+        blocks += fit.diagnostics().document().blocks
+    if output and output.suffix.lower() != ".txt" and not options["logistic"]:
+        blocks += _figures(fit, options)
+    emit(Document(fit.title, blocks), output)
+    for remark in fit.remarks:
+        click.echo(f"Remark: {remark}", err=True)
+
+
+def _fitted(data: str, formula: str, options: dict[str, Any]) -> Any:
+    from symlm.fitting.data.files import read_table
+    from symlm.fitting.design.formulas import parsed
+    from symlm.fitting.fit import lm
+
+    table = read_table(data, sheet=options["sheet"], decimal=options["decimal"], wanted=parsed(formula).names)
+    if options["logistic"]:
+        from symlm.fitting.logistic import glm
+
+        if unfit := [name for name in _LINEAR_ONLY if options[name]]:
+            raise InputError(f"--{unfit[0]} is for linear models, and not for --logistic.")
+        return glm(formula, table, weights=options["weights"], contrasts=options["contrasts"])
+    fit = lm(formula, table, options["weights"], options["exact"], contrasts=options["contrasts"])
+    return fit.step() if options["step"] else fit
+
+
+def _extras(fit: Any, options: dict[str, Any]) -> dict[str, Any]:
+    level = options["level"]
+    makers: dict[str, Callable[[], Any]] = {
+        "step": lambda: fit.steps,
+        "confint": lambda: fit.confint(level),
+        "robust": lambda: fit.robust(options["robust"]),
+        "anova": lambda: fit.anova(),
+        "compact": lambda: fit.compare(options["compact"]),
+        "boxcox": lambda: fit.boxcox(level=level),
+        "at": lambda: _predictions(fit, options),
+    }
+    return {name: make() for name, make in makers.items() if options[name]}
+
+
+def _predictions(fit: Any, options: dict[str, Any]) -> "Results":
+    from symlm.fitting.data.frames import assignments
+    from symlm.fitting.results import Results
+
+    new, level = list(map(assignments, options["at"])), options["level"]
+    if options["logistic"]:
+        chances = fit.predict(new, level)
+        return Results(chances.title, options["at"], chances.columns, chances.remarks)
+    mean, case = (fit.predict(new, interval, level) for interval in ("confidence", "prediction"))
+    columns = mean.columns | {"new_lower": case.lower, "new_upper": case.upper}
+    title = f"Predictions, with {100 * level:g}% intervals for the mean and for a new case"
+    return Results(title, options["at"], columns, case.remarks)
+
+
+def _figures(fit: Any, options: dict[str, Any], at_least_one: bool = False) -> list[Figure]:
+    from symlm.fitting.display import plots
+
+    has_line = len(plots.numeric_predictors(fit)) == 1
+    figures = [plots.fitted_line(fit, level=options["level"])] if has_line else []
+    if (options["diagnostics"] and fit.SSE) or (at_least_one and not has_line):
+        figures += plots.panels(fit)
+    return figures

@@ -1,0 +1,1 @@
+"""Tables of numbers and factors, from frames, dicts, arrays and files."""

@@ -1,0 +1,158 @@
+"""Columns without rounding: whole numerators over one denominator."""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symlm.errors import InputError
+
+Array = NDArray[Any]
+
+WHOLE = 2.0**53  # below this, a float holds every whole number
+TYPED_DIGITS = 14  # a decimal with more digits was most likely computed, and so rounded
+MAX_BITS = 20_000  # of a common denominator
+_SAMPLE = 8  # values that suggest how a column was written, before all of them are checked
+_ONE = Fraction(1)
+
+
+class Ratios(NamedTuple):
+    """The numbers `numerators/denominator * sqrt(radicand)`."""
+
+    numerators: Array  # floats where those hold them exactly, or else Python's integers
+    denominator: int = 1
+    radicand: Fraction = _ONE
+    rounded: bool = False  # whether they stand for numbers that were rounded before we saw them
+
+    def integers(self) -> list[int]:
+        return list(map(int, self.numerators.tolist()))
+
+    def fractions(self) -> list[Fraction]:
+        """The rational parts."""
+        return [Fraction(numerator, self.denominator) for numerator in self.integers()]
+
+    def floats(self) -> Array:
+        is_short = self.numerators.dtype == float and self.denominator < WHOLE
+        quotients = (self.numerators if is_short else _unbounded(self.numerators)) / self.denominator
+        return np.asarray(quotients * math.sqrt(self.radicand), dtype=float)
+
+    def times(self, other: "Ratios") -> "Ratios":
+        product = Ratios(
+            _exactly(np.multiply, self.numerators, other.numerators),
+            self.denominator * other.denominator,
+            rounded=self.rounded or other.rounded,
+        )
+        if self.radicand == other.radicand == 1:
+            return product
+        return product.times_root(self.radicand * other.radicand)
+
+    def times_root(self, square: Fraction) -> "Ratios":
+        root = Fraction(math.isqrt(square.numerator), math.isqrt(square.denominator))
+        if root**2 == square:
+            return self.times(of_fractions([root]))
+        return self._replace(radicand=square)
+
+    def to_the(self, exponent: int) -> "Ratios":
+        """A positive whole power."""
+        numerators = self.numerators
+        if numerators.dtype == float and int(np.abs(numerators).max()) ** exponent < WHOLE:
+            raised = (numerators.astype(np.int64) ** exponent).astype(float)
+        else:
+            raised = _unbounded(numerators) ** exponent
+        result = Ratios(raised, self.denominator**exponent, rounded=self.rounded)
+        return result if self.radicand == 1 else result.times_root(self.radicand**exponent)
+
+    def plus(self, other: "Ratios") -> "Ratios | None":
+        if self.radicand != other.radicand:
+            return None
+        common = math.lcm(self.denominator, other.denominator)
+        numerators = _exactly(np.add, self.over(common), other.over(common))
+        return Ratios(numerators, common, self.radicand, self.rounded or other.rounded)
+
+    def over(self, denominator: int) -> Array:
+        """The numerators for a multiple of the denominator."""
+        if denominator == self.denominator:
+            return self.numerators
+        return _exactly(np.multiply, self.numerators, _whole([denominator // self.denominator]))
+
+    def reciprocal(self) -> "Ratios":
+        inverse = of_fractions([1 / value for value in self.fractions()])
+        return inverse._replace(radicand=1 / self.radicand, rounded=self.rounded)
+
+
+def of_fractions(values: Sequence[Fraction], rounded: bool = False) -> Ratios:
+    common = 1
+    for denominator in {value.denominator for value in values}:
+        common = math.lcm(common, denominator)
+        if common.bit_length() > MAX_BITS:
+            raise InputError("These fractions are too long for exact arithmetic.", hint="Fit without exact.")
+    numerators = [value.numerator * (common // value.denominator) for value in values]
+    return Ratios(_whole(numerators), common, rounded=rounded)
+
+
+def of_floats(values: Array, literal: bool) -> Ratios:
+    """Floats as the decimals that were typed: 0.1 is 1/10.
+
+    Those with too many digits to have been typed keep their binary value, which is much quicker and
+    differs by less than their own rounding, unless `literal` asks for the decimals that they print as.
+    """
+    sample = values[:_SAMPLE].tolist()
+    if literal or all(value.is_integer() or float(f"{value:.15g}") == value for value in sample):
+        if decimals := _with_common_places(values, sample):
+            return decimals
+        if literal or len(values) <= 2000:
+            listed = values.tolist()
+            rounded = any(float(f"{value:.{TYPED_DIGITS}g}") != value for value in listed)
+            return of_fractions([Fraction(repr(value)) for value in listed], rounded)
+    return of_binary(values)
+
+
+def _with_common_places(values: Array, sample: list[float]) -> Ratios | None:
+    largest = float(np.abs(values).max())
+    for places in range(23):  # 10^22 is the last power of ten that a float holds
+        scale = 10.0**places
+        if largest * scale >= (1e15 if places else WHOLE):
+            break
+        if all(round(value * scale) / scale == value for value in sample):
+            numerators = np.rint(values * scale)
+            if (numerators / scale == values).all():
+                return Ratios(numerators, 10**places, rounded=places > 0 and largest * scale >= 1e14)
+    return None
+
+
+def of_binary(values: Array) -> Ratios:
+    sizes = np.abs(values)
+    if not (largest := float(sizes.max())):
+        return Ratios(values)
+    if len(values) > 2000 and (typical := float(np.median(sizes[:: len(values) // 64]))):
+        smallest = typical / 32  # bits below this one's last are dropped, far under the column's own rounding
+    else:
+        smallest = float(sizes.min()) or float(sizes[sizes > 0].min())
+    shift = max(0, min(53 - math.frexp(smallest)[1], 1000 - math.frexp(largest)[1], 1000))
+    return Ratios(np.rint(values * 2.0**shift), 2**shift, rounded=True)
+
+
+def _whole(numbers: list[int]) -> Array:
+    return np.array(numbers, dtype=float if max(map(abs, numbers)) < WHOLE else object)
+
+
+def _exactly(operation: Callable[[Array, Array], Array], left: Array, right: Array) -> Array:
+    if left.dtype == right.dtype == float:
+        with np.errstate(over="ignore"):
+            result = operation(left, right)
+        if np.abs(result).max() < WHOLE or (operation is np.multiply and _signs_only(left, right)):
+            return result
+    return operation(_unbounded(left), _unbounded(right))
+
+
+def _signs_only(*factors: Array) -> bool:
+    return any(np.abs(factor).max() <= 1 for factor in factors)
+
+
+def _unbounded(numerators: Array) -> Array:
+    if numerators.dtype == object:
+        return numerators
+    return np.array(list(map(int, numerators.tolist())), dtype=object)

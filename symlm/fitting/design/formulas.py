@@ -1,0 +1,106 @@
+"""A formula's terms, with the labels and the coding of factors that R gives them."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from symlm.errors import InputError
+from symlm.fitting.design.labels import label
+from symlm.syntax import tree
+from symlm.syntax.formula import DOT, ModelTerm, ModelTerms, expand
+from symlm.syntax.parser import parse_formula
+from symlm.syntax.tree import Binary, Call, Name, Node, Number
+
+
+class Terms:
+    def __init__(self, expanded: ModelTerms, remarks: Sequence[str] = ()) -> None:
+        self.response, self.intercept, self.remarks = expanded.response, expanded.intercept, remarks
+        self.offsets = [node for node in expanded.variables if _is_offset(node)]
+        self.terms = [term for term in expanded.terms if not any(map(_is_offset, term))]
+        # The response comes first. As in R, a variable counts even if its term was removed.
+        self.variables = list(dict.fromkeys([self.response, *expanded.variables]))
+        self.labels = list(map(label, self.variables))
+        place = {node: at for at, node in enumerate(self.variables)}
+        self.places = [tuple(place[node] for node in term) for term in self.terms]
+        self.offset_places = [place[node] for node in self.offsets]
+        self.used = {at for term in self.places for at in term}
+        self.term_labels = [":".join(self.labels[at] for at in term) for term in self.places]
+
+    def __str__(self) -> str:
+        parts = [*self.term_labels, *map(label, self.offsets)]
+        right = " + ".join(parts) + " - 1" * (not self.intercept) if parts else str(int(self.intercept))
+        return f"{self.labels[0]} ~ {right}"
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {name for node in self.variables for name in names_in(node)}
+
+    @cached_property
+    def _containing(self) -> dict[int, list[tuple[int, frozenset[int]]]]:
+        containing: dict[int, list[tuple[int, frozenset[int]]]] = {}
+        for number, term in enumerate(self.places):
+            for at in term:
+                containing.setdefault(at, []).append((number, frozenset(term)))
+        return containing
+
+    def has_margin(self, number: int, factor: int) -> bool:
+        """Whether what is left of a term without the factor came earlier, so that contrasts will do."""
+        rest = set(self.places[number]) - {factor}
+        return not rest or any(at < number and rest <= term for at, term in self._containing[min(rest)])
+
+    def keeping(self, terms: Iterable[ModelTerm], intercept: bool | None = None) -> "Terms":
+        """A model of the same response and offsets."""
+        terms = sorted(terms, key=len)
+        variables = dict.fromkeys([*(node for term in terms for node in term), *self.offsets])
+        order = list(variables).index
+        ordered = tuple(tuple(sorted(term, key=order)) for term in terms)
+        has_intercept = self.intercept if intercept is None else intercept
+        return Terms(ModelTerms(self.response, has_intercept, ordered, tuple(variables)))
+
+
+def _is_offset(node: Node) -> bool:
+    return isinstance(node, Call) and node.function == "offset"
+
+
+class ParsedFormula:
+    """A formula as typed, before the data say what its dot stands for."""
+
+    def __init__(self, text: str) -> None:
+        self.text = " ".join(text.split())
+        self.tree = parse_formula(text)
+        nodes = list(tree.walk(self.tree))
+        self.names = frozenset(node.name for node in nodes if isinstance(node, Name))
+        self._terms: dict[tuple[str, ...], Terms] = {}
+
+    def terms(self, columns: Sequence[str]) -> Terms:
+        key = tuple(columns) if DOT.name in self.names else ()
+        if key not in self._terms:
+            own = set(names_in(self.tree.response)) if key else set()
+            expanded = expand(self.tree, [Name(name) for name in dict.fromkeys(key) if name not in own])
+            self._terms = {key: Terms(expanded, list(self._remarks(expanded)))}
+        return self._terms[key]
+
+    def _remarks(self, expanded: ModelTerms) -> Iterable[str]:
+        pending = [self.tree.predictors]
+        while pending:
+            match pending.pop():
+                case Binary("^", Name() | Call() as base, Number(digits)) if base != DOT:
+                    power = f"{label(base)}^{digits}"
+                    yield f"In a formula {power} is just {label(base)}. For the power, write I({power})."
+                case Binary(_, left, right):
+                    pending += [right, left]
+        if expanded.response in expanded.variables:
+            yield f"{label(expanded.response)} is the response, so it is no predictor."
+
+
+def names_in(node: Node) -> list[str]:
+    return list(dict.fromkeys(part.name for part in tree.walk(node) if isinstance(part, Name)))
+
+
+_parsed = lru_cache(maxsize=256)(ParsedFormula)  # a simulation fits one formula many times
+
+
+def parsed(formula: object) -> ParsedFormula:
+    if not isinstance(formula, str):
+        hint = 'The formula comes first: lm("dist ~ speed", data).'
+        raise InputError(f"A formula is text, and not a {type(formula).__name__}.", hint=hint)
+    return _parsed(formula)

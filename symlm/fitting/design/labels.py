@@ -1,0 +1,34 @@
+"""Variables spelled as R labels them: with the user's brackets, and R's spacing."""
+
+from symlm.fitting.data.columns import number_label
+from symlm.syntax.printer import show
+from symlm.syntax.tokens import tokenize
+from symlm.syntax.tree import Name, Node
+
+_OPERANDS = ("name", "number", "quoted", ")")
+_TIGHT = ("^", "/", ":", "(", ")")
+
+
+def label(node: Node) -> str:
+    if isinstance(node, Name) or node.span is None:
+        return show(node, in_formula=True)
+    text, last = "", "("
+    for kind, word, _ in tokenize(node.span.text):
+        if kind == "name":
+            word = show(Name(word))
+        elif kind == "number":
+            word = _number(float(word))
+        elif kind == "quoted":
+            word = f'"{word}"'
+        elif kind == ",":
+            word = ", "
+        elif kind not in _TIGHT and last in _OPERANDS:
+            word = f" {word} "
+        text += " " * (kind in _OPERANDS[:3] and last in _OPERANDS) + word
+        last = kind
+    return text
+
+
+def _number(value: float) -> str:
+    fixed, scientific = number_label(value), f"{value:.0e}"
+    return scientific if float(scientific) == value and len(scientific) < len(fixed) else fixed

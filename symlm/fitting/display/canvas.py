@@ -1,0 +1,64 @@
+"""Figures drawn with matplotlib."""
+
+import io
+import sys
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from symlm.documents.formats import write_file
+from symlm.documents.model import Curve, Dots, Figure
+from symlm.documents.terminal import plain
+from symlm.errors import InputError, SymlmError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+IMAGE_ENDINGS = (".png", ".svg", ".pdf", ".jpg")
+_COLOURS = {"ink": "#222222", "grey": "#777777", "blue": "#1f5fa8", "red": "#c0392b", "green": "#2e7d32"}
+
+
+def drawn(figures: Sequence[Figure]) -> "Canvas":
+    """A matplotlib figure with a panel for each, two to a row."""
+    try:
+        from matplotlib import pyplot
+    except ImportError as error:
+        raise SymlmError('Plots need matplotlib. Install it with: pip install "symlm[plots]"') from error
+    columns = min(2, len(figures))
+    rows = -(-len(figures) // columns)
+    size = (6.4, 4.6) if len(figures) == 1 else (5 * columns, 3.8 * rows)
+    canvas = pyplot.figure(figsize=size, layout="constrained")
+    for place, figure in enumerate(figures, 1):
+        _draw(figure, canvas.add_subplot(rows, columns, place))
+    if "matplotlib_inline.backend_inline" in sys.modules:
+        pyplot.close(canvas)  # or a notebook would show it twice
+    return canvas
+
+
+def _draw(figure: Figure, axes: Any) -> None:
+    for mark in figure.marks:
+        colour = _COLOURS[mark.colour]
+        if isinstance(mark, Dots):
+            axes.plot(
+                *zip(*mark.points, strict=True), "o", color=colour, markersize=4, markerfacecolor="none"
+            )
+        elif isinstance(mark, Curve):
+            axes.plot(
+                *zip(*mark.points, strict=True), color=colour, linestyle="--" if mark.dashed else "-", lw=1.2
+            )
+        else:
+            side, nudge = {"start": ("left", 5), "middle": ("center", 0), "end": ("right", -5)}[mark.anchor]
+            style = {"color": colour, "ha": side, "va": "center", "fontsize": 8, "parse_math": False}
+            axes.annotate(plain(mark.text), mark.at, (nudge, 0), textcoords="offset points", **style)
+    axes.set_title(textwrap.fill(plain(figure.caption), 55), fontsize=10, parse_math=False)
+    for set_label, title in zip((axes.set_xlabel, axes.set_ylabel), figure.axes or (), strict=False):
+        set_label(plain(title), parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def save_image(figures: Sequence[Figure], path: Path) -> None:
+    if path.suffix.lower() not in IMAGE_ENDINGS:
+        raise InputError(f"Cannot tell the format of {path}.", hint=f"End it in {', '.join(IMAGE_ENDINGS)}.")
+    drawn(figures).savefig(content := io.BytesIO(), format=path.suffix[1:].lower(), dpi=150)
+    write_file(path, content.getvalue())

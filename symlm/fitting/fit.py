@@ -1,0 +1,253 @@
+"""`lm`, and the fit that it returns."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from symlm.documents.formats import Shown
+from symlm.documents.model import Block, Document
+from symlm.errors import InputError, did_you_mean
+from symlm.fitting.data.frames import as_table
+from symlm.fitting.design.building import Contrasts, Design, build
+from symlm.fitting.design.formulas import parsed
+from symlm.fitting.display import report
+from symlm.fitting.results import Labelled, Record, Results, remark_blocks
+from symlm.fitting.solvers.choice import Method
+from symlm.fitting.solvers.fields import FLOATS, ExactField, Field
+from symlm.fitting.statistics import anova as variance
+from symlm.fitting.statistics import assumptions, collinearity, prediction, remarks, selection, summaries
+from symlm.fitting.statistics.influence import Influence
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_OTHER_NAMES = {
+    "RSS": "SSE", "TSS": "SST", "ŷ": "yhat", "coef": "b", "fitted": "yhat", "residuals": "e", "resid": "e",
+    "hatvalues": "h", "leverage": "h", "deviance": "SSE",
+}  # fmt: skip
+_UNKNOWABLE = {
+    "beta": "b",
+    "β": "b",
+    "sigma": "s",
+    "σ": "s",
+    "eps": "e",
+    "ε": "e",
+    "epsilon": "e",
+    "eps0": "e",
+}
+
+
+def lm(
+    formula: str,
+    data: Any,
+    weights: Any = None,
+    exact: bool = False,
+    *,
+    contrasts: Contrasts = None,
+    compact: str | None = None,
+    method: Method = "auto",
+) -> "Fit":
+    """Fits a linear model by least squares.
+
+    `formula` is an R formula. `data` is a data frame, a dict of columns, an array, or the name of a file
+    or of a bundled set. `weights` is a column's name, an expression or a list. With `exact`, results are
+    SymPy's fractions and surds. `contrasts` names the coding of all factors, or maps factors to codings.
+    `compact` is the formula of Model C. `method="float"` never falls back on exact arithmetic.
+    """
+    if method not in ("auto", "float"):
+        raise InputError(f'The method is "auto" or "float", and not {method!r}.')
+    written = parsed(formula)
+    table = as_table(data, written.names)
+    design = build(written.terms(table.names), table, weights, contrasts)
+    return Fit(design, ExactField() if exact else FLOATS, method, written.text, compact)
+
+
+def anova(*fits: "Fit") -> Results:
+    """The sequential table of one fit, or the comparison of several nested ones."""
+    if not fits or not all(isinstance(fit, Fit) for fit in fits):
+        raise InputError("anova takes one or more results of lm.")
+    return variance.nested(*fits) if len(fits) > 1 else variance.sequential(fits[0])
+
+
+class Fit(Influence, Shown):
+    """A fitted linear model. It answers to the vocabulary: `fit.b1`, `fit.R2adj`, `fit.cook`."""
+
+    steps: Results | None = None  # the path, if `step` chose this model
+
+    def __init__(
+        self,
+        design: Design,
+        field: Field = FLOATS,
+        method: Method = "auto",
+        formula: str | None = None,
+        compact: str | None = None,
+    ) -> None:
+        super().__init__(design, field, method)
+        self.formula, self.compact_formula = formula or str(design.terms), compact
+
+    @property
+    def remarks(self) -> list[str]:
+        """Dropped rows, aliased terms, undefined statistics, and whatever else a reader should know."""
+        return self._remarks(False)
+
+    def _remarks(self, by_case: bool) -> list[str]:
+        return remarks.about_fit(self, by_case) + [selection.AFTER_SELECTION] * (self.steps is not None)
+
+    @property
+    def dropped(self) -> list[int]:
+        """The rows of the data that are no cases, counted from 1."""
+        return report.dropped_rows(self.design)
+
+    def predict(
+        self, new: Any = None, interval: str | None = None, level: float = 0.95, *, weights: Any = None
+    ) -> Results:
+        """The mean response at new data, with a "confidence" or "prediction" interval if one is named."""
+        return prediction.predict(self, new, interval, level, weights)
+
+    # Other models
+
+    def refit(self, formula: str) -> "Fit":
+        """Another model on the same cases, with the same weights. `~ x` keeps the response."""
+        left, tilde, right = str(formula).partition("~")
+        if not tilde or left.strip() in ("", "."):
+            formula = f"{self.design.terms.labels[0]} ~ {right if tilde else left}"
+        written, design = parsed(formula), self.design
+        terms = written.terms(design.table.names)
+        if terms.response != design.terms.response:
+            raise InputError(f"The response must stay {design.terms.labels[0]}.", terms.response.span)
+        return Fit(design.with_terms(terms), self.field, self.method, written.text)
+
+    def anova(self, *others: "Fit | str") -> Results:
+        """The sequential table; or, given other fits or formulas, the comparison of nested models."""
+        return anova(self, *(self.refit(other) if isinstance(other, str) else other for other in others))
+
+    @cached_property
+    def compact(self) -> "Fit":
+        """Model C: the one given to `lm`, or else the one without predictors."""
+        if self.compact_formula:
+            return self.refit(self.compact_formula)
+        return Fit(self.design.with_terms(self.design.terms.keeping([])), self.field, self.method)
+
+    def compare(self, compact: "Fit | str | None" = None) -> Record:
+        """PRE, the partial F test and Mallows's Cp, for a model that is nested in this one."""
+        return variance.compared(
+            self.refit(compact) if isinstance(compact, str) else compact or self.compact, self
+        )
+
+    def drop1(self) -> Results:
+        """The test of each term, given all of the others."""
+        return selection.each_dropped(self)
+
+    def step(
+        self,
+        scope: str | None = None,
+        direction: str | None = None,
+        k: float | str = 2,
+        *,
+        keep: str | None = None,
+    ) -> "Fit":
+        """The model that stepwise selection reaches, adding from `scope` and dropping none of `keep`."""
+        design, path = selection.stepwise(self, scope, direction, k, keep)
+        chosen = Fit(design, self.field, self.method)
+        chosen.steps = path
+        return chosen
+
+    # Diagnostics
+
+    @property
+    def VIF(self) -> Labelled:
+        return self._by_coefficient(collinearity.inflation(self))
+
+    @property
+    def R2_others(self) -> Labelled:
+        return self._by_coefficient(1 - 1 / self.VIF)
+
+    def vif(self) -> Results:
+        """Variance inflation by term, generalised for terms of several columns."""
+        return collinearity.term_inflation(self)
+
+    @property
+    def condition_number(self) -> float:
+        return collinearity.condition_number(self)
+
+    def breusch_pagan(self, studentize: bool = True) -> Record:
+        return assumptions.breusch_pagan(self, studentize)
+
+    def durbin_watson(self, alternative: str = "greater", exact: bool | None = None) -> Record:
+        return assumptions.durbin_watson(self, alternative, exact)
+
+    def acf(self, lags: int | None = None) -> Results:
+        return assumptions.autocorrelations(self, lags)
+
+    def boxcox(self, powers: Sequence[float] | None = None, level: float = 0.95) -> Record:
+        return assumptions.box_cox(self, powers, level)
+
+    # The rest of the vocabulary
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or "formula" not in vars(self):
+            raise AttributeError(name)
+        if name in _OTHER_NAMES:
+            return getattr(self, _OTHER_NAMES[name])
+        if name in ("pi", "π"):
+            return self.field.pi
+        if name in ("PRE", "F_partial", "Cp"):
+            return self.compare()[name]
+        if name.endswith("_C"):
+            return getattr(self.compact, name[:-2])
+        if match := re.fullmatch(r"b([0-9]+)", name):
+            place, columns = int(match[1]) - (not self.intercept), list(self.coefficients.values())
+            if 0 <= place < len(columns):
+                return row.estimate if (row := columns[place]) else self.field.nan
+        if (value := summaries.named(self, name)) is not None:
+            return value
+        if name in _UNKNOWABLE:
+            raise AttributeError(
+                f"{name} belongs to the population, and no fit knows it. See {_UNKNOWABLE[name]}."
+            )
+        known = [known for known in dir(self) if not known.startswith("_")]
+        raise AttributeError(f"This fit has no {name}. {did_you_mean(name, known)}".strip())
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), "PRE", "F_partial", "Cp", *_OTHER_NAMES]
+
+    # Output
+
+    def to_dict(self, diagnostics: bool = False) -> dict[str, Any]:
+        """What `symlm fit --json` prints."""
+        return {
+            "formula": self.formula,
+            **report.as_json(self, diagnostics),
+            "remarks": self._remarks(diagnostics),
+        }
+
+    @property
+    def title(self) -> str:
+        return f"Linear model: {self.formula}"
+
+    def blocks(self) -> list[Block]:
+        return report.summary(self)
+
+    def document(self) -> Document:
+        return Document(self.title, self.blocks() + remark_blocks(self.remarks))
+
+    def summary(self) -> "Fit":
+        """The fit itself, which prints as its summary."""
+        return self
+
+    def diagnostics(self) -> Shown:
+        """The tests of the assumptions, variance inflation, and the flagged cases."""
+        return report.Page(Document(f"Diagnostics of {self.formula}", report.diagnostics(self)))
+
+    def plot(self, which: int | Sequence[int] | None = None) -> "Figure":
+        """R's diagnostic panels, numbered as there from 1 to 6; by default 1, 2, 3 and 5."""
+        from symlm.fitting.display import canvas, plots
+
+        return canvas.drawn(plots.panels(self, which))
+
+    def plot_fit(self, x: str | None = None, level: float = 0.95) -> "Figure":
+        """The data and the fitted line along one predictor, with both bands."""
+        from symlm.fitting.display import canvas, plots
+
+        return canvas.drawn([plots.fitted_line(self, x, level)])

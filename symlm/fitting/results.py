@@ -1,0 +1,203 @@
+"""The shapes that results come in: labelled arrays, tables and records. All of them print well."""
+
+import math
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from symlm.documents import model
+from symlm.documents.formats import Shown
+from symlm.errors import InputError, did_you_mean
+from symlm.fitting.data.ratios import Array
+
+DIGITS = 5  # significant ones, when printed
+MAX_PRINTED_ROWS = 60
+_R_NAMES = {"lwr": "lower", "upr": "upper", "se_fit": "se"}
+
+
+class Labelled(np.ndarray[Any, Any]):
+    """An array that also takes labels as indices: `fit.b[1]` is `fit.b["speed"]`."""
+
+    labels: Sequence[str] = ()
+
+    def __getitem__(self, key: Any) -> Any:
+        places = tuple(map(self._place, key)) if isinstance(key, tuple) else self._place(key)
+        return np.asarray(self)[places]
+
+    def _place(self, key: Any) -> Any:
+        if isinstance(key, str) and key not in self.labels:
+            raise InputError(f"There is no {key} here.", hint=did_you_mean(key, self.labels))
+        return self.labels.index(key) if isinstance(key, str) else key
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+    def to_dict(self) -> dict[str, Any]:
+        rows = np.asarray(self).tolist()
+        if self.ndim == 2:
+            rows = [dict(zip(self.labels, row, strict=True)) for row in rows]
+        return dict(zip(self.labels, rows, strict=True))
+
+    def __repr__(self) -> str:
+        return repr(self.to_dict() if self.labels else np.asarray(self))
+
+    __str__ = __repr__
+
+
+def labelled(values: Any, labels: Sequence[str]) -> Labelled:
+    array = np.asarray(values).view(Labelled)
+    array.labels = labels
+    return array
+
+
+class Results(Shown):
+    """A table with a row for each label. Its columns are attributes: `anova.F["speed"]`."""
+
+    def __init__(
+        self,
+        title: str,
+        labels: Sequence[str] | Callable[[], Sequence[str]],
+        columns: Mapping[str, Any],
+        remarks: Sequence[str] = (),
+        blank: str = "undefined",
+    ) -> None:
+        self.title, self._labels, self.remarks, self.blank = title, labels, list(remarks), blank
+        self.columns: dict[str, Array] = {name: np.asarray(column) for name, column in columns.items()}
+
+    @property
+    def labels(self) -> Sequence[str]:
+        if callable(self._labels):  # a million rows' names are made only if they are wanted
+            self._labels = self._labels()
+        return self._labels
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def __getitem__(self, name: str) -> Any:
+        """A column, or else a row."""
+        if (column := _R_NAMES.get(name, name)) in self.columns:
+            return labelled(self.columns[column], self.labels)
+        if name not in self.labels:
+            hint = did_you_mean(str(name), [*self.columns, *self.labels[:1000]])
+            raise InputError(f"This table has no column or row {name}.", hint=hint)
+        row = self.labels.index(name)
+        return Record(
+            name, {column: values[row : row + 1].tolist()[0] for column, values in self.columns.items()}
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        if _R_NAMES.get(name, name) not in vars(self).get("columns", ()):
+            raise AttributeError(f"This table has no column {name}.")
+        return self[name]
+
+    def to_dict(self) -> dict[str, Any]:
+        """For JSON: a list for each column, with None for what is undefined."""
+        columns = {name: plain(values) for name, values in self.columns.items()}
+        return {"labels": list(self.labels), **columns, "remarks": self.remarks}
+
+    def to_pandas(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame(self.columns, index=list(self.labels))
+
+    def blocks(self) -> list[model.Block]:
+        shown = min(len(self), MAX_PRINTED_ROWS)
+        columns = [printed_column(name, values[:shown], self.blank) for name, values in self.columns.items()]
+        rows = [list(row) for row in zip(self.labels[:shown], *columns, strict=True)]
+        rows += [[f"… {len(self) - shown:,} more"]] * (shown < len(self))
+        sides = "l" + "".join("l" if values.dtype.kind == "U" else "r" for values in self.columns.values())
+        return [model.Table(["", *self.columns], rows, sides), *remark_blocks(self.remarks)]
+
+    def document(self) -> model.Document:
+        return model.Document(self.title, self.blocks())
+
+
+class Record(Shown):
+    """Named numbers, such as a test's statistic and p-value."""
+
+    def __init__(self, title: str, values: Mapping[str, Any], remarks: Sequence[str] = ()) -> None:
+        self.title, self.values, self.remarks = title, dict(values), list(remarks)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("values", ()):
+            raise AttributeError(f"This result has no {name}.")
+        return self.values[name]
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values[name]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**{name: plain(value) for name, value in self.values.items()}, "remarks": self.remarks}
+
+    def blocks(self) -> list[model.Block]:
+        numbers = {name: value for name, value in self.values.items() if not isinstance(value, Results)}
+        row = [printed(value, name) for name, value in numbers.items()]
+        if len(row) > 8:
+            return [model.Table([], list(zip(numbers, row, strict=True))), *remark_blocks(self.remarks)]
+        return [model.Table(list(numbers), [row], "r"), *remark_blocks(self.remarks)]
+
+    def document(self) -> model.Document:
+        return model.Document(self.title, self.blocks())
+
+
+def remark_blocks(remarks: Sequence[str]) -> list[model.Block]:
+    return [model.Bullets(list(remarks))] if remarks else []
+
+
+def plain(value: Any) -> Any:
+    """As JSON takes it: floats, with None for what is undefined."""
+    if isinstance(value, Results | Record):
+        return value.to_dict()
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
+    if value is None or isinstance(value, str | int):
+        return value
+    return number if math.isfinite(number := float(value)) else None
+
+
+def exact_text(value: Any) -> Any:
+    """A SymPy number, or an array of them, in the claim language."""
+    if isinstance(value, np.ndarray):
+        return list(map(exact_text, value.tolist()))
+    if plain(value) is None:
+        return None
+    limit = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        return str(value).replace("**", "^")
+    finally:
+        sys.set_int_max_str_digits(limit)
+
+
+def printed(value: Any, name: str = "", blank: str = "undefined") -> str:
+    value = plain(value)
+    if isinstance(value, list):
+        return ", ".join(map(printed, value)) or "none"
+    if not isinstance(value, float):
+        return blank if value is None else str(value)
+    if name == "p":
+        return f"{value:.3g}" if value else "< 1e-300"
+    return f"{value:.0f}" if 10**DIGITS <= abs(value) < 1e12 else f"{value + 0.0:.{DIGITS}g}"
+
+
+def printed_column(name: str, values: Array, blank: str) -> list[str]:
+    """With the decimal points lined up, where the numbers are of like size."""
+    listed = plain(values)
+    sizes = [abs(value) for value in listed if isinstance(value, float) and value]
+    if name == "p" or not sizes or min(sizes) < max(1e-5, 1e-5 * max(sizes)) or max(sizes) >= 1e9:
+        return [printed(value, name, blank) for value in listed]
+    least = min(sizes) if len(sizes) <= 30 else max(min(sizes), max(sizes) / 10)
+    places = max(
+        0, DIGITS - 2 - math.floor(math.log10(least)), DIGITS - 1 - math.floor(math.log10(max(sizes)))
+    )
+    places = next(
+        fewer for fewer in range(places + 1) if fewer == places or all(round(a, fewer) == a for a in sizes)
+    )
+    return [
+        f"{value + 0.0:.{places}f}" if isinstance(value, float) else printed(value, name, blank)
+        for value in listed
+    ]

@@ -1,0 +1,1 @@
+"""Least squares: in floating point where a guard shows that to be accurate, and otherwise exactly."""

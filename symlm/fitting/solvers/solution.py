@@ -1,0 +1,64 @@
+"""What every solver gives, and when a column counts as a combination of the earlier ones."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+from symlm.fitting.data.ratios import Array
+from symlm.fitting.design.matrix import Matrix
+
+EPSILON = 2.0**-53
+
+# A computed column differs from the combination that made it by rounding, which is relative to the size
+# of all the parts. Fifteen printed digits leave up to 5e-15. A response gets less slack, as less is at stake.
+COLUMN_ROUNDING = 1e-14
+RESPONSE_ROUNDING = 1e-15
+R_TOLERANCE = 1e-7  # R takes a column for aliased if less than this share of its length is new
+
+
+class Cases(NamedTuple):
+    """Each difference is formed by the solver, before anything is rounded."""
+
+    e: Array
+    h: Array
+    slack: Array  # 1 - h
+    deleted_SSE: Array  # without each case; 0 where its slack is
+
+
+class Solution(ABC):
+    """Sums of squares are weighted. Vectors and matrices cover the `kept` columns alone."""
+
+    matrix: Matrix
+    kept: list[int]
+    b: Array
+    inverse_diagonal: Array
+    gains: Array  # what each column, in its turn, takes off the residual sum of squares
+    SSE: Any
+    lengths: Array  # squared, of each column about its mean, or about zero if there is no intercept
+    error = 0.0  # an estimate, relative to the results
+    is_exact = False
+
+    @abstractmethod
+    def inverse(self) -> Array:
+        """Of X'X."""
+
+    @abstractmethod
+    def combination(self, aliased: int) -> Array:
+        """The multiples of the kept columns that make up an aliased one."""
+
+    @abstractmethod
+    def residuals(self) -> Array: ...
+
+    @abstractmethod
+    def cases(self) -> Cases: ...
+
+    @abstractmethod
+    def pulls(self) -> Array:
+        """X inv(X'X), whose row i is how b moves with case i's weighted response."""
+
+    @abstractmethod
+    def hat(self) -> Array:
+        """X inv(X'X) X'."""
+
+    @abstractmethod
+    def project(self, new: Matrix) -> tuple[Array, Array]:
+        """x'b and x' inv(X'X) x for each row x of new data."""

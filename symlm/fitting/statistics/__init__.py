@@ -1,0 +1,1 @@
+"""What is computed from a fit: tests, intervals, diagnostics and comparisons."""

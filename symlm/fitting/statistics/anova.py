@@ -1,0 +1,141 @@
+"""Analysis of variance: term by term, and between nested models."""
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from symlm.errors import InputError
+from symlm.fitting.data.table import counted
+from symlm.fitting.results import Record, Results
+from symlm.fitting.solvers.fields import floats
+from symlm.fitting.solvers.solution import R_TOLERANCE
+from symlm.fitting.statistics.distributions import f_pvalue
+from symlm.fitting.statistics.estimates import Estimates
+
+
+def sequential(fit: Estimates) -> Results:
+    """Each term against the terms before it. PRE is its share of the error that they left."""
+    field, by_term = fit.field, dict[int, list[Any]]()
+    for column, gain in zip(fit.columns, fit.solution.gains, strict=True):
+        if column.parts:
+            by_term.setdefault(column.term, []).append(gain)
+    df = np.array([len(gains) for gains in by_term.values()], dtype=int)
+    SS = np.array([sum(gains) for gains in by_term.values()], dtype=fit.solution.gains.dtype)
+    before = np.cumsum(SS[::-1])[::-1] + fit.SSE
+    F = field.ratio(SS / df, fit.MSE)
+    table = {
+        "df": [*df, fit.df_error],
+        "SS": [*SS, fit.SSE],
+        "MS": [*(SS / df), fit.MSE],
+        "F": [*F, field.nan],
+        "p": [*f_pvalue(floats(F), df, fit.df_error), np.nan],
+        "PRE": [*field.ratio(SS, before), field.nan],
+    }
+    labels = [*(fit.design.terms.term_labels[term] for term in by_term), "Residuals"]
+    return Results("Analysis of variance", labels, table, fit.reasons("t"), blank="")
+
+
+def nested(*fits: Estimates) -> Results:
+    """Each model against the one before it, smallest first. As in R, F uses the largest model's MSE."""
+    models, remarks = on_common_cases(sorted(fits, key=lambda fit: fit.p))
+    largest, field = models[-1], models[-1].field
+    df = [full.p - compact.p for compact, full in pairwise(models)]
+    SS = [reduction(compact, full) for compact, full in pairwise(models)]
+    F = [field.ratio(field.ratio(gain, extra), largest.MSE) for gain, extra in zip(SS, df, strict=True)]
+    table = {
+        "df_error": [model.df_error for model in models],
+        "SSE": [model.SSE for model in models],
+        "df": [np.nan, *df],
+        "SS": [field.nan, *SS],
+        "F": [field.nan, *F],
+        "p": [np.nan, *f_pvalue(floats(F), df, largest.df_error)],
+        "PRE": [field.nan, *map(field.ratio, SS, (model.SSE for model in models))],
+    }
+    remarks += largest.reasons("t") + [_SAME] * (0 in df)
+    return Results("Nested models", [str(model.design.terms) for model in models], table, remarks, blank="")
+
+
+_SAME = "Two of the models are the same but for their coding, so F is undefined."
+
+
+def compared(compact: Estimates, full: Estimates) -> Record:
+    """Model C against the model, under the vocabulary's names."""
+    (compact, full), remarks = on_common_cases([compact, full])
+    field, gain, df = full.field, reduction(compact, full), full.p - compact.p
+    F = field.ratio(field.ratio(gain, df), full.MSE)
+    values = {
+        "SSE_C": compact.SSE,
+        "SSE": full.SSE,
+        "df": df,
+        "df_error": full.df_error,
+        "PRE": field.ratio(gain, compact.SSE),
+        "F_partial": F,
+        "p": float(f_pvalue(float(F), df, full.df_error)),
+        "Cp": field.ratio(gain, full.MSE) + 2 * compact.p - full.p,
+    }
+    title = f"{full.design.terms} against {compact.design.terms}"
+    return Record(title, values, remarks + full.reasons("t") + [_SAME] * (not df))
+
+
+def reduction(compact: Estimates, full: Estimates) -> Any:
+    """SSE_C - SSE. Where floats would cancel, it is the squared distance between the two fits."""
+    _check_nested(compact, full)
+    difference = compact.SSE - full.SSE
+    if full.field.is_exact or difference > 0.01 * compact.SSE:
+        return difference
+    return float(full.weights @ (compact.e - full.e) ** 2) if full.p > compact.p else 0.0
+
+
+def on_common_cases(fits: Sequence[Estimates]) -> tuple[list[Estimates], list[str]]:
+    """The models on the rows that all of them have, which missing values can make fewer."""
+    if len({fit.field.is_exact for fit in fits}) > 1:
+        raise InputError("Fit all of the models exactly, or none.")
+    remarks = []
+    if len({fit.design.table.n for fit in fits}) == 1:
+        rows = reduce(_shared, (fit.design.matrix.row_numbers for fit in fits))
+        if any(fit.n != len(rows) for fit in fits):
+            remarks.append(
+                "The models had different rows, so they are refitted on the "
+                f"{counted(len(rows), 'row')} in all."
+            )
+            fits = [
+                Estimates(fit.design.with_terms(fit.design.terms, rows), fit.field, fit.method)
+                for fit in fits
+            ]
+    for one, other in pairwise(fits):
+        if one.n != other.n or not np.array_equal(floats(one.y), floats(other.y)):
+            raise InputError("These models are not of the same response on the same cases.")
+        if not np.array_equal(floats(one.weights), floats(other.weights)):
+            raise InputError("These models have different weights.")
+    return list(fits), remarks
+
+
+def _shared(rows: Any, others: Any) -> Any:
+    return rows if np.array_equal(rows, others) else np.intersect1d(rows, others, assume_unique=True)
+
+
+def _check_nested(compact: Estimates, full: Estimates) -> None:
+    theirs, ours = compact.design, full.design
+    if (
+        theirs.table is ours.table
+        and set(compact.labels) <= set(full.labels)
+        and theirs.terms.offsets == ours.terms.offsets
+    ):
+        return
+    X, inner = ours.matrix.floats(full.columns), theirs.matrix.floats(compact.columns)
+    offsets = [
+        design.offset.floats(design.matrix.rows) if design.offset else 0.0 for design in (theirs, ours)
+    ]
+    inner = np.column_stack([inner, np.zeros(full.n) + offsets[0] - offsets[1]])
+    sizes = np.linalg.norm(inner, axis=0)
+    if full.intercept:
+        X[:, 1:] -= X[:, 1:].mean(axis=0)
+        inner -= inner.mean(axis=0)
+    basis = np.linalg.qr(X).Q
+    outside = np.linalg.norm(inner - basis @ (basis.T @ inner), axis=0)
+    if (outside > R_TOLERANCE * np.linalg.norm(inner, axis=0) + 1e-13 * sizes).any():
+        hint = "An F test needs one model inside the other. AIC and BIC can compare any two."
+        raise InputError(f"{theirs.terms} is not nested in {ours.terms}.", hint=hint)

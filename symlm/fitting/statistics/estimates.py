@@ -1,0 +1,237 @@
+"""The coefficient table and the measures of fit, under the vocabulary's names."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from symlm.errors import InputError
+from symlm.fitting.data.ratios import Array
+from symlm.fitting.design.building import Design
+from symlm.fitting.design.matrix import DesignColumn
+from symlm.fitting.results import Labelled, Results, labelled
+from symlm.fitting.solvers.choice import Method, solve
+from symlm.fitting.solvers.fields import FLOATS, Field, floats
+from symlm.fitting.statistics.distributions import f_pvalue, t_critical, t_pvalue
+
+MAX_SQUARE = 10_000  # cases, for an n x n matrix
+MAX_EXACT_CELLS = 100_000  # SymPy numbers in one result
+
+
+class Coefficient(NamedTuple):
+    estimate: Any
+    se: Any
+    t: Any
+    p: float
+
+
+class Estimates:
+    """Undefined statistics are NaN. Aliased columns are left out of X, b and all that follows from them."""
+
+    def __init__(self, design: Design, field: Field = FLOATS, method: Method = "auto") -> None:
+        self.design, self.field, self.method = design, field, method
+        matrix = design.matrix
+        self.solution = solution = solve(matrix, field, method)
+        self.columns = [matrix.columns[j] for j in solution.kept]
+        self.labels = [column.label for column in self.columns]
+        self.intercept = matrix.intercept
+        self.n, self.p = matrix.n, len(self.columns)
+        self.k = self.df_model = self.p - self.intercept
+        self.df_error = self.n - self.p
+        self.SSE = field.scalar(solution.SSE)
+        self.MSE = field.ratio(self.SSE, self.df_error)
+        self.s = field.sqrt(self.MSE)
+
+    def _by_coefficient(self, values: Any) -> Labelled:
+        return labelled(values, self.labels)
+
+    def _check_size(self, cells: int) -> None:
+        if cells > (limit := MAX_EXACT_CELLS if self.field.is_exact else MAX_SQUARE**2):
+            raise InputError(f"This result would hold {cells:,} numbers; the limit is {limit:,}.")
+
+    def values(self, column: DesignColumn) -> Array:
+        """A column's value for each case."""
+        self._check_size(self.n * self.field.is_exact)
+        return self.field.column(column, self.design.matrix.rows)
+
+    # Coefficients
+
+    @cached_property
+    def _table(self) -> tuple[Array, Array, Array, Array]:
+        b = self.solution.b + 0  # no negative zero
+        se = self.field.times_root(self.s, self.solution.inverse_diagonal)
+        t = self.field.quotient(b, se)
+        return b, se, t, t_pvalue(floats(t), self.df_error)
+
+    @property
+    def b(self) -> Labelled:
+        return self._by_coefficient(self._table[0])
+
+    @property
+    def se(self) -> Labelled:
+        return self._by_coefficient(self._table[1])
+
+    @property
+    def t(self) -> Labelled:
+        return self._by_coefficient(self._table[2])
+
+    @property
+    def pvalues(self) -> Labelled:
+        return self._by_coefficient(self._table[3])
+
+    @property
+    def coefficients(self) -> dict[str, Coefficient | None]:
+        """R's table, with None for an aliased column."""
+        rows = dict(
+            zip(self.solution.kept, map(Coefficient, *(a.tolist() for a in self._table)), strict=True)
+        )
+        return {column.label: rows.get(j) for j, column in enumerate(self.design.matrix.columns)}
+
+    def confint(self, level: float = 0.95) -> Results:
+        margin = t_critical(level, self.df_error) * floats(self.se)
+        ends = {"lower": floats(self.b) - margin, "upper": floats(self.b) + margin}
+        return Results(f"{100 * level:g}% confidence intervals", self.labels, ends, self.reasons("se"))
+
+    def alias(self) -> dict[str, Labelled]:
+        """Each aliased column as a combination of the others."""
+        aliased = (
+            pair for pair in enumerate(self.design.matrix.columns) if pair[0] not in self.solution.kept
+        )
+        return {column.label: self._by_coefficient(self.solution.combination(j)) for j, column in aliased}
+
+    # Sums of squares
+
+    @cached_property
+    def explained(self) -> Any:
+        """What the model takes off the baseline, which is SST with an intercept and sum(y^2) without."""
+        return self.field.scalar(self.solution.gains[int(self.intercept) :].sum())
+
+    @cached_property
+    def baseline(self) -> Any:
+        return self.SSE + self.explained
+
+    def _fitted_about_mean(self) -> Any:
+        assert self.design.matrix.response
+        w, y = self.weights, self.values(self.design.matrix.response)
+        centred = (y - y[0]) - (w * (y - y[0])).sum() / w.sum() - self.e
+        return self.field.scalar((w * centred**2).sum())
+
+    @cached_property
+    def SST(self) -> Any:
+        if self.intercept:
+            return self.baseline
+        return Estimates(
+            self.design.with_terms(self.design.terms.keeping([], True)), self.field, self.method
+        ).SSE
+
+    @cached_property
+    def SSR(self) -> Any:
+        return self.explained if self.intercept else self._fitted_about_mean()
+
+    @property
+    def R2(self) -> Any:
+        return self.field.ratio(self.explained, self.baseline)
+
+    @property
+    def R2adj(self) -> Any:
+        return self.field.ratio(self.explained - self.k * self.MSE, self.baseline)
+
+    @property
+    def MSR(self) -> Any:
+        return self.field.ratio(self.explained, self.k)
+
+    @property
+    def F(self) -> Any:
+        return self.field.ratio(self.MSR, self.MSE)
+
+    @property
+    def F_pvalue(self) -> float:
+        return float(f_pvalue(float(self.F), self.k, self.df_error))
+
+    @cached_property
+    def loglik(self) -> Any:
+        field = self.field
+        if not self.SSE:
+            return field.nan
+        jacobian = field.log(self.weights).sum() if self.design.matrix.weights else 0
+        return field.scalar((jacobian - self.n * (field.log(2 * field.pi * self.SSE / self.n) + 1)) / 2)
+
+    @property
+    def AIC(self) -> Any:
+        return -2 * self.loglik + 2 * (self.p + 1)
+
+    @property
+    def BIC(self) -> Any:
+        return -2 * self.loglik + self.field.log(self.field.number(self.n)) * (self.p + 1)
+
+    # Vectors and matrices
+
+    @cached_property
+    def y(self) -> Array:
+        return self.values(self.design.y)
+
+    @cached_property
+    def one(self) -> Array:
+        return self.values(DesignColumn("one"))
+
+    @cached_property
+    def weights(self) -> Array:
+        return self.values(self.design.matrix.weights) if self.design.matrix.weights else self.one
+
+    @cached_property
+    def e(self) -> Array:
+        self._check_size(self.n * self.field.is_exact)
+        return self.solution.residuals()
+
+    @cached_property
+    def yhat(self) -> Array:
+        return np.asarray(self.y - self.e)
+
+    @property
+    def X(self) -> Array:
+        self._check_size(self.n * self.p * self.field.is_exact)
+        return np.array([self.values(column) for column in self.columns]).reshape(self.p, self.n).T
+
+    @property
+    def J(self) -> Array:
+        self._check_size(self.n**2)
+        return np.outer(self.one, self.one)
+
+    @property
+    def I(self) -> Array:  # noqa: E743
+        return np.asarray(self.J * np.eye(self.n, dtype=int))
+
+    @property
+    def H(self) -> Array:
+        self._check_size(self.n**2)
+        return np.asarray(self.solution.hat() * self.weights)
+
+    @property
+    def M(self) -> Array:
+        return np.asarray(self.I - self.H)
+
+    # What is undefined, and why
+
+    @cached_property
+    def undefined_overall(self) -> dict[str, str]:
+        name = self.design.terms.labels[0] + " less its offset" * bool(self.design.offset)
+        no_tests = "t p F F_partial Cp loglik AIC BIC rstandard rstudent cook dffits dfbetas"
+        causes = []
+        if not self.df_error:
+            reason = "There are as many coefficients as rows, and so no residual degrees of freedom"
+            causes.append(
+                (f"MSE s se R2adj PRESS {no_tests}", f"{reason}: s and all that needs it are undefined.")
+            )
+        if not self.baseline:
+            reason = f"{name} is constant, so there is nothing to explain: R-squared, t and F are undefined."
+            causes.append((f"R2 R2adj r PRE {no_tests}", reason))
+        if not self.SSE:
+            reason = "The fit is perfect: every residual is zero, so t, F and the likelihood are undefined."
+            causes.append((no_tests, reason))
+        if not self.k:
+            causes.append(("F MSR PRE F_partial", "The model has no predictors, so F is undefined."))
+        return {name: reason for names, reason in reversed(causes) for name in names.split()}
+
+    def reasons(self, *names: str) -> list[str]:
+        """Why any of these statistics is undefined."""
+        return list(dict.fromkeys(filter(None, map(self.undefined_overall.get, names))))

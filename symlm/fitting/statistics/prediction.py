@@ -1,0 +1,114 @@
+"""The fitted mean at new values of the predictors, with its intervals."""
+
+from typing import Any
+
+import numpy as np
+
+from symlm.errors import InputError
+from symlm.fitting.data.columns import Numbers
+from symlm.fitting.data.frames import as_table
+from symlm.fitting.data.ratios import Array
+from symlm.fitting.data.table import Table, rows_listing
+from symlm.fitting.design.building import Design
+from symlm.fitting.design.formulas import names_in
+from symlm.fitting.design.matrix import Matrix
+from symlm.fitting.results import Results
+from symlm.fitting.solvers.fields import Field, floats
+from symlm.fitting.solvers.solution import R_TOLERANCE, Solution
+from symlm.fitting.statistics.distributions import t_critical
+from symlm.fitting.statistics.influence import Influence
+
+INTERVALS = ("confidence", "prediction")
+_HIDDEN_CHECK = 100_000  # cases, up to which each prediction is set against their leverages
+
+
+def predict(fit: Influence, new: Any, interval: str | None, level: float, weights: Any) -> Results:
+    if interval not in (None, *INTERVALS):
+        raise InputError(f'The interval is "confidence" or "prediction", and not {interval!r}.')
+    design, remarks = fit.design, list[str]()
+    if new is None:
+        mean, spread = fit.yhat, fit.h / fit.weights
+        labels: Any = fit.case_names
+        weights = fit.weights if weights is None else weights
+    else:
+        table = as_table(new, predictor_names(design))
+        mean, spread = linear_predictor(design, fit.solution, fit.field, table, remarks)
+        labels = lambda: list(map(table.row_name, range(table.n)))  # noqa: E731
+        remarks += extrapolation(design, table) or _hidden_extrapolation(fit, floats(spread))
+    columns = {"fit": mean, "se": fit.field.times_root(fit.s, spread)}
+    title = "Predictions"
+    if interval:
+        if interval == "prediction":
+            spread = floats(spread) + 1 / _new_weights(weights, len(mean))
+            if weights is None and design.matrix.weights:
+                remarks.append("Each new case is taken to have weight 1; weights= gives others.")
+        margin = t_critical(level, fit.df_error) * float(fit.s) * np.sqrt(floats(spread))
+        columns |= {"lower": floats(mean) - margin, "upper": floats(mean) + margin}
+        title += f", with {100 * level:g}% {interval} intervals"
+    return Results(title, labels, columns, remarks + fit.reasons("se"))
+
+
+def _new_weights(weights: Any, n: int) -> Array:
+    try:
+        values = np.broadcast_to(floats(1 if weights is None else weights), n)
+    except (TypeError, ValueError):
+        values = np.zeros(1)
+    if not (values > 0).all():
+        raise InputError("The weights of new cases are positive numbers: one for all, or one for each.")
+    return values
+
+
+def linear_predictor(
+    design: Design, solution: Solution, field: Field, table: Table, remarks: list[str]
+) -> tuple[Array, Array]:
+    """x'b with any offset, and x' inv(X'X) x. They are undefined for a row that the fit says nothing of."""
+    matrix, offset = design.at(table, remarks)
+    mean, spread = np.full((2, table.n), field.nan)
+    if matrix.n:
+        fitted, spread[matrix.rows] = solution.project(matrix)
+        mean[matrix.rows] = fitted + field.column(offset, matrix.rows) if offset else fitted
+    if len(unknown := matrix.row_numbers[~_is_estimable(matrix, solution)]):
+        mean[unknown] = spread[unknown] = field.nan
+        remarks.append(
+            f"There is no prediction for {rows_listing(unknown)}: it depends on an aliased coefficient."
+        )
+    return mean, spread
+
+
+def _is_estimable(new: Matrix, solution: Solution) -> Array:
+    estimable = np.ones(new.n, bool)
+    if aliased := [j for j in range(len(new.columns)) if j not in solution.kept]:
+        X = new.floats()
+        multiples = floats([solution.combination(j) for j in aliased]).T
+        kept = X[:, solution.kept]
+        gaps = np.abs(X[:, aliased] - kept @ multiples)
+        estimable &= (gaps <= R_TOLERANCE * (np.abs(kept) @ np.abs(multiples))).all(axis=1)
+    return estimable
+
+
+def predictor_names(design: Design) -> list[str]:
+    """The columns of the data that the model's terms use."""
+    nodes = (design.terms.variables[at] for at in sorted(design.terms.used))
+    names = dict.fromkeys(name for node in nodes for name in names_in(node))
+    return [name for name in names if design.table.position(name) is not None]
+
+
+def extrapolation(design: Design, new: Table) -> list[str]:
+    remarks = []
+    for name in predictor_names(design):
+        old, given = design.table.column(name), new.position(name) is not None and new.column(name)
+        if isinstance(old, Numbers) and isinstance(given, Numbers):
+            seen = old.floats(design.matrix.rows)
+            low, high = np.nanmin(seen), np.nanmax(seen)
+            if len(outside := np.flatnonzero((given.values < low) | (given.values > high))):
+                fitted = f"the fitted range, {low:.10g} to {high:.10g}"
+                remarks.append(f"Extrapolation: in {rows_listing(outside)}, {name} is outside {fitted}.")
+    return remarks
+
+
+def _hidden_extrapolation(fit: Influence, spread: Array) -> list[str]:
+    if len(predictor_names(fit.design)) < 2 or fit.n > (100 if fit.field.is_exact else _HIDDEN_CHECK):
+        return []
+    beyond = np.flatnonzero(spread > floats(fit.h / fit.weights).max() * (1 + R_TOLERANCE))
+    cause = "each predictor is within its range, but together they are further out than any fitted case"
+    return [f"Extrapolation: in {rows_listing(beyond)}, {cause}."] if len(beyond) else []

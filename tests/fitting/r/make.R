@@ -1,0 +1,46 @@
+# Writes mixed.csv and formulas.jsonl.
+set.seed(4)
+n <- 72
+d <- data.frame(
+  y = round(rnorm(n, 20, 3), 1), x = round(runif(n, 1, 9), 2), z = round(rnorm(n), 2),
+  w = sample(1:4, n, TRUE), a = sample(c("lo", "mid", "hi"), n, TRUE), b = sample(c("p", "q"), n, TRUE),
+  g = sample(c(2, 5, 10, 20), n, TRUE), ok = sample(c(TRUE, FALSE), n, TRUE),
+  `my var` = round(rexp(n), 1), gap.s = replace(round(rnorm(n), 1), c(9, 30, 31), NA), check.names = FALSE)
+write.csv(d, "mixed.csv", row.names = FALSE)
+
+formulas <- c(
+  "y ~ a*b", "y ~ a:b", "y ~ 0 + a:b", "y ~ 0 + a*b", "y ~ a/b", "y ~ a/x", "y ~ a/x - 1", "y ~ x:a", "y ~ x*a",
+  "y ~ x + x:a", "y ~ a + x %in% a", "y ~ 0 + x + a + b", "y ~ 0 + x:a + b", "y ~ 0 + x:a", "y ~ b:a + a",
+  "y ~ (x + a + b)^2", "y ~ a*b*x - a:b:x", "y ~ a:b:x + a:b", "y ~ x:z + z:a", "y ~ a*b - a", "y ~ (a + b)/x",
+  "y ~ .", "y ~ . - x - gap.s", "y ~ . + x:z", "log(y) ~ . - 1", "y ~ -1 + x + 1", "y ~ x - x", "y ~ z*x + x:z",
+  "y ~ `my var`*b + gap.s", "y ~ log(`my var` + 1)", "y ~ ok", "y ~ 0 + ok*x", "y ~ I(x > 5)", "y ~ I(ok*x)",
+  "y ~ I(a == 'lo')", "y ~ I(a != \"hi\" & x <= 4)", "y ~ I(a %in% c('lo', 'hi'))", "y ~ I(g %in% c(2, 20))",
+  "y ~ I(1/x) + I(x^-2) + I(x**3)", "y ~ I((x-1)/2*z)", "y ~ I(-x) + I((z^2))", "y ~ I(x*0.50 + 1e3) + I(z/100000)",
+  "y ~ sqrt(x) + exp(z) + abs(z) + log(x, 2)", "y ~ log10(x) + sin(2*pi*x) + cos(x) + log1p(x)",
+  "y ~ log(x, base=3) + floor(x) + round(z, 1)", "y ~ pmax(x - 5, 0) + x", "y ~ ifelse(x > 5, z, 0)",
+  "y ~ ifelse(x > 5, 'big', 'small')", "I(y/x) ~ z", "1/y ~ x", "y - x ~ z", "sqrt(y) ~ a", "ok ~ x",
+  "y ~ poly(x, 4)", "y ~ poly(x, 1)", "y ~ poly(x, 3, raw=TRUE)", "y ~ poly(x, deg = 2)*b", "y ~ poly(x, 2):poly(z, 2)",
+  "y ~ scale(x) + scale(z, scale = FALSE)", "scale(y) ~ scale(x, center = FALSE)", "y ~ scale(x, center = 5, scale = 2)", "y ~ scale(gap.s)*x",
+  "y ~ factor(g)", "y ~ as.factor(g)*b", "y ~ factor(a, levels = c('lo', 'mid', 'hi'))", "y ~ ordered(g)",
+  "y ~ factor(g, labels = c('A', 'B', 'C', 'D'))", "y ~ relevel(factor(a), ref = 'mid')", "y ~ relevel(factor(g), '10')",
+  "y ~ relevel(factor(g), ref = 2)", "y ~ cut(x, c(0, 3, 6, 10))", "y ~ as.numeric(ok)", "y ~ factor(g):x + ordered(w)",
+  "y ~ x + offset(z)", "y ~ a + offset(2*z) + offset(log(x))", "y ~ x + I(2*x) + z", "y ~ g + factor(g)")
+contrasted <- c("y ~ a", "y ~ factor(g)*a", "y ~ 0 + a*b", "y ~ x*ok")
+weighted <- c("y ~ x*a", "y ~ 0 + x", "y ~ gap.s + poly(x, 2)")
+
+text <- function(v) paste0("[", paste(encodeString(v, quote = '"'), collapse = ","), "]")
+nums <- function(v) paste0("[", paste(ifelse(is.na(v), "null", sprintf("%.13g", v)), collapse = ","), "]")
+line <- function(f, contrast = "treatment", weights = "") {
+  options(contrasts = c(paste0("contr.", contrast), "contr.poly"))
+  m <- if (nzchar(weights)) lm(as.formula(f), d, weights = w) else lm(as.formula(f), d)
+  p <- suppressWarnings(predict(m, d[1:8, ], interval = "prediction"))
+  s <- summary(m)
+  sprintf(paste0('{"formula":%s,"contrasts":"%s","weights":"%s","labels":%s,"b":%s,"se":%s,"terms":%s,"SS":%s,',
+                 '"measures":%s,"predicted":%s,"lower":%s,"cook":%s,"dfbetas":%s}'),
+          encodeString(f, quote = '"'), contrast, weights, text(names(coef(m))), nums(coef(m)), nums(coef(s)[, 2]),
+          text(rownames(anova(m))), nums(anova(m)[["Sum Sq"]]), nums(c(nobs(m), s$sigma, AIC(m), BIC(m))),
+          nums(p[1:3, 1]), nums(p[1:3, 2]), nums(cooks.distance(m)[1:3]), nums(dfbetas(m)[1, ]))
+}
+writeLines(c(sapply(formulas, line), sapply(weighted, line, weights = "w"),
+             sapply(c("sum", "helmert", "poly"), function(k) sapply(contrasted, line, contrast = k))),
+           "formulas.jsonl")
