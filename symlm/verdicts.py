@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from symlm.budget import briefly
 from symlm.core.premises import Contradiction, Undefined
-from symlm.core.prover import Attempt, prove
+from symlm.core.prover import Attempt, prove, prove_lemmas
 from symlm.errors import InputError
 from symlm.meaning.posing import pose
 from symlm.meaning.problem import Problem
@@ -34,6 +34,8 @@ class Judgement(NamedTuple):
 def judge(claim: Claim, context: Context) -> Judgement:
     """Raises InputError for a claim with no meaning. Run it within a budget."""
     problem = pose(claim, context)
+    if not (preliminary := prove_lemmas(problem)).is_proof:
+        return Judgement("undecided", preliminary.obstacle)
     search = Search(problem)
     failure = attempt = None
     with briefly(_SEARCH):
@@ -54,6 +56,8 @@ def judge(claim: Claim, context: Context) -> Judgement:
     if attempt.impossible:
         if search.tried:
             return Judgement("undecided", _DISAGREEMENT)
+        if any(term.op == "given" and term.args[1] == "limit" for term in problem.parts):
+            return Judgement("undecided", "a limit needs its denominator to vanish only as a power")
         raise _never_defined(problem, attempt, claim)
     if not search.tried:  # a claim about no data set at all is not to be called proved
         return Judgement("undecided", _why_no_instance(search, attempt))

@@ -71,11 +71,11 @@ def _holds(claim: Claim, context: Context, relaxed: Set[str]) -> bool:
 
 
 def conditions(claim: Claim, context: Context) -> list[str]:
-    """What must be non-zero or invertible for the claim to be defined, beyond what the model ensures."""
-    problem = pose(claim, context)
+    """What must be non-zero or invertible for the claim to be defined, beyond what the hypotheses ensure."""
+    problem = pose(claim, context, {FULL_RANK})
     found: dict[str, None] = {}
     ensured: list[Comparison] = []
-    seen: set[terms.Term] = set()
+    seen = {problem.design.T * problem.design}  # that is full rank, which is listed as an assumption
     for term, node, where in sorted(
         problem.divisors(), key=lambda divisor: len(terms.subterms([divisor.term]))
     ):
@@ -87,7 +87,7 @@ def conditions(claim: Claim, context: Context) -> list[str]:
         is_ensured = False
         with briefly(_EACH_TRY):
             is_ensured = prove(
-                replace(problem, goals=(goal,), hypotheses=(*problem.hypotheses, *ensured))
+                replace(problem, goals=(goal,), lemmas=(), hypotheses=(*problem.hypotheses, *ensured))
             ).is_proof
         if not is_ensured:
             ensured.append(goal)

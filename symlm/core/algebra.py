@@ -232,7 +232,9 @@ class Algebra(Words):
 
     def _divided(self, top: Scalar, divisor: Poly, index: Index) -> tuple[Scalar, Scalar]:
         field, quotient = self.field, self.field.zero
-        standard = {index: self.placeholder(index.size, field.depends(field.number(divisor)) - {index})}
+        standard: Renaming = {
+            index: self.placeholder(index.size, field.depends(field.number(divisor)) - {index})
+        }
         mains = sorted(
             field.involving(divisor, [index]),
             key=lambda at: field.rename(field.at[at].plain, standard).variables(),

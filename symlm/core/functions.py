@@ -12,6 +12,7 @@ from symlm.core.field import Field, Renaming
 from symlm.core.outcomes import Impossible
 from symlm.core.polynomials import Poly, Scalar, collect, factors, variables
 from symlm.core.signs import Signs
+from symlm.meaning.probability import SYMMETRIC
 
 
 class Functions:
@@ -130,3 +131,23 @@ class Functions:
             return self.raised(field.rename(base, to), field.rename(exponent, to))
 
         return field.atom("raised", (base, exponent), field.depends(base, exponent), renamed)
+
+    def quantile(self, law: str, level: Scalar, *parameters: Scalar) -> Scalar:
+        field = self.field
+        is_symmetric, above_half = law in SYMMETRIC, level + level - field.one
+        if is_symmetric and not above_half:
+            return field.zero
+        if is_symmetric and above_half.num.leading_coefficient() < 0:
+            return -self.quantile(law, field.one - level, *parameters)
+        if law == "FDist" and parameters[0] == field.one:
+            return self.quantile("StudentT", (field.one + level) / field.number(2), parameters[1]) ** 2
+
+        def renamed(to: Renaming) -> Scalar:
+            return self.quantile(law, *(field.rename(scalar, to) for scalar in (level, *parameters)))
+
+        value = field.atom("quantile", (law, level, parameters), field.depends(level, *parameters), renamed)
+        if sign := self.signs.sign(above_half) if is_symmetric else 1:
+            self.signs.assume(
+                value * field.number(sign), strict=not is_symmetric or self.signs.is_nonzero(above_half)
+            )
+        return value

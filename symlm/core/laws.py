@@ -43,7 +43,7 @@ class Laws:
         )
 
     def _is_chi_squared(self, value: Scalar, df: Scalar) -> bool:
-        """z'Qz has Q idempotent just when its gradient's squared length is 4 z'Qz; its mean is then the rank."""
+        """In z'Qz, Q is idempotent just when the gradient's squared length is 4 z'Qz."""
         moments, is_zero = self.moments, self.signs.is_zero
         if moments.degree(value) > 2:
             return False

@@ -24,7 +24,7 @@ class Moments:
         self.algebra, self.field, self.covariance, self.noise = algebra, algebra.field, covariance, noise
         self.case, self.other_case = fresh("n"), fresh("n")
         self.gradients: dict[Atom, Matrix] = {}
-        self.highest_degree = 0  # of any polynomial whose mean was taken
+        self.uses_normality = False
 
     def random_atoms(self, scalar: Scalar) -> list[Atom]:
         return [atom for atom in self.field.atoms_of(scalar) if not atom.depends.isdisjoint(self.noise)]
@@ -129,7 +129,7 @@ class Moments:
 
     def mean(self, polynomial: Scalar) -> Scalar:
         degree = self.degree(polynomial)
-        self.highest_degree = max(self.highest_degree, degree)
+        self.uses_normality |= degree > 2
         result = self.at_zero(polynomial)
         for pairs in range(1, degree // 2 + 1):
             polynomial = self._laplacian(polynomial) * self.field.number(fmpq(1, 2 * pairs))

@@ -11,6 +11,7 @@ from symlm.core.inverses import Inverses
 from symlm.core.moments import Moments
 from symlm.core.outcomes import Impossible, Stuck
 from symlm.core.polynomials import Scalar, total
+from symlm.core.ratios import mean
 from symlm.core.signs import Signs
 from symlm.core.words import Letter, Matrix
 from symlm.meaning.terms import Index, Place, Size, Term
@@ -87,6 +88,8 @@ class NormalForms:
                 return self.functions.exp(self.scalar(args[0]))
             case "raised":
                 return self.functions.raised(self.scalar(args[0]), self.scalar(args[1]))
+            case "quantile":
+                return self.functions.quantile(args[0], *map(self.scalar, args[1:]))
             case "trace":
                 return algebra.trace(self.matrix(args[0]), args[0].rows.size)
             case "det":
@@ -175,7 +178,7 @@ class NormalForms:
     def _from_entry(self, term: Term, row: Place, column: Place, entry: Scalar) -> Matrix:
         algebra, shape = self.algebra, sizes(term)
         if term.op == "expect":
-            return algebra.from_entry(shape, row, column, self.moments.mean(entry))
+            return algebra.from_entry(shape, row, column, mean(entry, self.moments, self.signs))
         index, _, *skipped = term.args
         if skipped:
             self._require_polynomial(entry, index)
@@ -206,6 +209,8 @@ class NormalForms:
                 raise Impossible("it uses a case that has been left out")
             if frozenset(about) not in self.algebra.distinct and not all(isinstance(p, int) for p in about):
                 raise Stuck("it may use a case that has been left out")
+            return
+        if condition == "limit":
             return
         matrix = self.matrix(about[0])
         if about[0].is_number and condition != "defined":

@@ -33,8 +33,10 @@ class Attempt(NamedTuple):
 
 def prove(problem: Problem, check_premises: bool = False) -> Attempt:
     """`check_premises` spends more effort on finding that the hypotheses cannot all hold."""
+    if not (preliminary := prove_lemmas(problem)).is_proof:
+        return preliminary
     impossible: list[Impossible] = []
-    uses_normality, arises = False, False
+    uses_normality, arises = preliminary.uses_normality, False
     for case, distinct in _index_cases(problem):
         paths: list[list[int]] = [[]]
         for count, path in enumerate(paths):
@@ -53,6 +55,14 @@ def prove(problem: Problem, check_premises: bool = False) -> Attempt:
             impossible=impossible[0] if impossible else Impossible("no index meets the hypotheses")
         )
     return Attempt(uses_normality=uses_normality)
+
+
+def prove_lemmas(problem: Problem) -> Attempt:
+    """Each on its own, so that none can assume that another's terms are defined."""
+    for lemma in problem.lemmas:
+        if not prove(replace(problem, goals=(lemma,), lemmas=())).is_proof:
+            return Attempt(problem.goals[0], "the bounds were not shown to be those of a pivot with that law")
+    return Attempt(uses_normality=bool(problem.lemmas))
 
 
 def _index_cases(problem: Problem) -> Iterator[tuple[Problem, set[frozenset[Place]]]]:
@@ -135,7 +145,7 @@ def _prove_case(
         except OutOfAtoms:
             continue
         is_law = not isinstance(problem.goals[0], Comparison)
-        return None, "", is_law or (problem.is_random and forms.moments.highest_degree > 2)
+        return None, "", is_law or (problem.is_random and forms.moments.uses_normality)
     return 0, "it involves too many different quantities", False
 
 

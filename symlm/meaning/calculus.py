@@ -1,4 +1,4 @@
-"""Derivatives and minimisers of terms."""
+"""Derivatives of terms."""
 
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -6,9 +6,9 @@ from math import inf
 
 from symlm.meaning import shapes, terms
 from symlm.meaning.shapes import Misfit
-from symlm.meaning.terms import ONE, Axis, Index, Term, apply, inverse, make, number
+from symlm.meaning.terms import ONE, Index, Term, apply, inverse, make, number
 
-_LINEAR = ("transpose", "row", "diag", "trace", "sum", "each", "expect")  # in their one term
+LINEAR = ("transpose", "row", "diag", "trace", "sum", "each", "expect")  # in their one term
 
 
 def degree(term: Term, unknowns: Collection[Term]) -> float:
@@ -28,7 +28,7 @@ def degree(term: Term, unknowns: Collection[Term]) -> float:
             return sum(parts)
         if term.op == "power":
             return parts[0] * term.args[1] if term.args[1] else 0
-        if term.op in (*_LINEAR, "add", "stack"):
+        if term.op in (*LINEAR, "add", "stack"):
             return max(parts)
         return inf if any(parts) or term.op == "variable" else 0
 
@@ -54,7 +54,7 @@ def derivative(term: Term, directions: Mapping[Term, Term]) -> Term:
 
 
 def _chain_rule(term: Term, changes: list[Term | None]) -> Term:
-    if term.op in _LINEAR:
+    if term.op in LINEAR:
         return make(term.op, tuple(c or arg for c, arg in zip(changes, term.args, strict=True)), term.shape)
     if term.op == "stack":
         rows = (change or terms.zero((ONE, term.columns)) for change in changes)
@@ -117,24 +117,6 @@ def diff(term: Term, unknown: Term) -> Term:
     else:
         slope = gradient(term, unknown).T
     return terms.given(slope, "defined", term)
-
-
-def argmin(objective: Term, unknowns: list[Term]) -> Term:
-    """A quadratic's minimiser: one Newton step from zero, defined where the Hessian is positive definite."""
-    if len(unknowns) > 1:
-        if not all(unknown.is_number for unknown in unknowns):
-            raise Misfit("argmin takes one vector, or several numbers.")
-        joint = terms.variable("#unknowns", Axis(len(unknowns)))
-        parts = {unknown: terms.row(joint, at) for at, unknown in enumerate(unknowns)}
-        return argmin(terms.substitute(objective, parts), [joint])
-    (unknown,) = unknowns
-    if not objective.is_number or unknown.columns.size != 1 or degree(objective, unknowns) != 2:
-        raise Misfit("argmin needs a number that is quadratic in the unknowns.")
-    slope = gradient(objective, unknown)
-    at_zero = terms.Substitution({unknown: terms.zero(unknown.shape)})
-    hessian = at_zero(gradient(slope, unknown))
-    step = terms.given(-(inverse(hessian) * at_zero(slope)), "defined", at_zero(objective))
-    return terms.given(step, "definite", hessian)
 
 
 def standard_error(statistic: Term, response: Term, new_error: Term, mse: Term) -> Term:

@@ -291,7 +291,9 @@ class Names:
             case "R2_others":
                 R2 = VOCABULARY["R2"]
                 return fit.each_column_on_others(lambda other: self._quantity(R2, inner._replace(fit=other)))
-        return self.tabulated(quantity.body(fit.intercept), tuple(quantity.entry), inner)
+        return self.tabulated(
+            quantity.body(fit.intercept and INTERCEPT not in self.relaxed), tuple(quantity.entry), inner
+        )
 
     def _predictor(self, fit: Regression) -> tuple[Term, tree.Name]:
         """The x of `r`: the model's x if it has one, and otherwise the only predictor."""

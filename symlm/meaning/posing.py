@@ -72,6 +72,7 @@ class _Posing:
                     hypotheses.append(self.hypothesis(link, at))
         posed = Problem(
             goals=goals,
+            lemmas=tuple(reader.lemmas),
             hypotheses=tuple(hypotheses),
             indices=tuple(index for index in self.free.values() if index.axis),
             restrictions=tuple(restrictions),
@@ -84,9 +85,7 @@ class _Posing:
             divisors=reader.divisors,
             spans=reader.spans,
         )
-        if any(
-            part.op == "expect" for part in terms.subterms(t for g in goals for t in g.terms)
-        ) or not isinstance(claim, tree.Chain):
+        if hypotheses and problem.averages(goals + posed.lemmas):
             for hypothesis in hypotheses:
                 if hypothesis.gap.free & (model.y.free | {"eps0"}):
                     cause = "This hypothesis is about the response, which the claim averages over."

@@ -83,6 +83,7 @@ class Divisor(NamedTuple):
 @dataclass(frozen=True)
 class Problem:
     goals: tuple[Goal, ...]
+    lemmas: tuple[Goal, ...]  # the goals mean what the claim does only if these are proved
     hypotheses: tuple[Comparison, ...]
     indices: tuple[Index, ...]  # the claim holds for every value of these
     restrictions: tuple[Restriction, ...]
@@ -111,7 +112,15 @@ class Problem:
     @cached_property
     def is_random(self) -> bool:
         """Whether the claim averages over the errors."""
-        return any(term.op == "expect" for term in self.parts) or not isinstance(self.goals[0], Comparison)
+        return averages(self.goals + self.lemmas) or averages(self.hypotheses)
+
+
+def averages(statements: tuple[Goal, ...]) -> bool:
+    """Whether any of them is about the errors' distribution."""
+    parts = terms.subterms(term for statement in statements for term in statement.terms)
+    return any(part.op == "expect" for part in parts) or not all(
+        isinstance(s, Comparison) for s in statements
+    )
 
 
 def covariance(first: Term, second: Term) -> Term:

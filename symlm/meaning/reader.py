@@ -9,7 +9,7 @@ from flint import fmpq
 
 from symlm.budget import spend
 from symlm.errors import InputError, Span, did_you_mean
-from symlm.meaning import calculus, problem, shapes, terms
+from symlm.meaning import calculus, limits, optimum, probability, problem, shapes, terms
 from symlm.meaning.names import Names, position
 from symlm.meaning.problem import Divisor
 from symlm.meaning.scope import Scope
@@ -17,12 +17,12 @@ from symlm.meaning.shapes import Misfit
 from symlm.meaning.terms import CASES, NEW_NOISE, NOISE, Axis, Index, Place, Term, variable
 from symlm.meaning.vocabulary import STATISTICS
 from symlm.syntax import tree
-from symlm.syntax.parser import FUNCTIONS
+from symlm.syntax.parser import FUNCTIONS, LAWS
 from symlm.syntax.script import Context
 
 _OPERATORS = {"+": shapes.plus, "*": shapes.times, "/": shapes.over, "^": shapes.power}
 _ARGUMENTS = {"sum": (1, 2), "cov": (2, 2), "cor": (2, 2), "Cov": (1, 2), "loo": (2, 2), "diff": (2, 2)}
-_ARGUMENTS["argmin"] = (2, 30)
+_ARGUMENTS |= {"argmin": (2, 30), "argmax": (2, 30), "limit": (3, 3), "quantile": (2, 2)}
 _SAMPLE_HINT = "E, Var and Cov average over the errors. For sample statistics, write mean, var and cov."
 
 
@@ -34,6 +34,7 @@ class Reader:
         self.relaxed = relaxed
         self.covariance: Term | None = None  # set by `assume Var(eps) = V`
         self.divisions: list[tuple[tree.Node, Scope]] = []
+        self.lemmas: list[problem.Goal] = []
         self.spans: dict[Term, Span] = {}
         self.hint = ""  # the likely cause of any later misfit
 
@@ -153,6 +154,10 @@ class Reader:
             return self.names.statistic(STATISTICS[function], list(nodes), scope)
         if function in ("sum", "loo"):
             return self._sum(nodes, scope) if function == "sum" else self._loo(nodes, scope)
+        if function in ("quantile", "P"):
+            return self._probability(nodes[0], scope) if function == "P" else self._quantile(nodes, scope)
+        if function == "limit":
+            return self._limit(nodes, scope)
         if function in ("se", "t"):
             return self._standardised(nodes[0], scope, is_ratio=function == "t")
         arguments = [self.read(node, scope) for node in nodes]
@@ -173,11 +178,14 @@ class Reader:
                 return problem.expect(self.random(first))
             case "Var" | "Cov":
                 return self._covariance(first, others[0] if others else first)
-            case "diff" | "argmin":
-                self._check_unknowns(first, others, nodes[1:], function == "diff")
-                return (
-                    calculus.diff(first, others[0]) if function == "diff" else calculus.argmin(first, others)
-                )
+            case "diff":
+                self._check_unknowns(first, others, nodes[1:], entries=True)
+                return calculus.diff(first, others[0])
+            case "argmin" | "argmax":
+                self._check_unknowns(first, others, nodes[1:], entries=False)
+                return optimum.argmin(first if function == "argmin" else -first, others)
+        if function == "log":
+            self.divisions.append((nodes[0], scope))
         return shapes.entrywise(lambda entry: terms.apply(function, entry), first)
 
     def _sum(self, nodes: tuple[tree.Node, ...], scope: Scope) -> Term:
@@ -215,12 +223,48 @@ class Reader:
             whole = unknown.args[0] if entries and unknown.op == "row" and unknown.is_number else unknown
             if whole.op != "variable" or unknowns.count(unknown) > 1:
                 raise InputError("This is not a variable of its own.", node.span, "Declare one: any a")
+            if any(whole.free <= term.free for lemma in self.lemmas for term in lemma.terms):
+                raise InputError("Cannot vary something that a probability depends on.", node.span)
             if self.covariance and whole.free <= self.covariance.free and "expect" in _operations(body):
                 raise InputError(
                     "Cannot differentiate a mean by a part of the errors' covariance.", node.span
                 )
 
+    def _limit(self, nodes: tuple[tree.Node, ...], scope: Scope) -> Term:
+        body, unknown = (shapes.settled(self.read(node, scope)) for node in nodes[:2])
+        self._check_unknowns(body, [unknown], nodes[1:2], entries=False)
+        point = None if nodes[2] == tree.Name("inf") else self.read(nodes[2], scope)
+        if not unknown.is_number or (point and (not point.is_number or unknown.free <= point.free)):
+            raise Misfit("In a limit, a declared number tends to another number or to inf.")
+        return limits.limit(body, unknown, point)
+
     # The errors
+
+    def _quantile(self, nodes: tuple[tree.Node, ...], scope: Scope) -> Term:
+        law, level = nodes
+        if not isinstance(law, tree.Call) or LAWS.get(law.function) != len(law.arguments):
+            raise Misfit(
+                "quantile takes a distribution and a level.", "Try: quantile(StudentT(n - p), 0.975)"
+            )
+        parameters = [self.read(node, scope) for node in law.arguments]
+        return probability.quantile(law.function, parameters, self.read(level, scope))
+
+    def _probability(self, event: tree.Node, scope: Scope) -> Term:
+        if not isinstance(event, tree.Chain) or set(event.relations) & {"=", "!="}:
+            raise Misfit("P takes an inequality.")
+        links = [(a, b) if "<" in relation else (b, a) for a, relation, b in event.links()]
+        is_complement = False
+        match links:
+            case [(tree.Call("abs", (inner,)), bound)]:
+                links = [(tree.Negative(bound), inner), (inner, bound)]
+            case [(bound, tree.Call("abs", (inner,)))]:
+                links, is_complement = [(tree.Negative(bound), inner), (inner, bound)], True
+        gaps = [self.read(tree.Binary("-", high, low, span=event.span), scope) for low, high in links]
+        if any(gap.free & set(scope.bound.values()) for gap in gaps):
+            raise Misfit("P cannot stand inside a sum over its index.")
+        value, lemmas = probability.probability(gaps, self.random, event)
+        self.lemmas += lemmas
+        return terms.number(1) - value if is_complement else value
 
     @cached_property
     def _with_noise(self) -> terms.Substitution:

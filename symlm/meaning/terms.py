@@ -10,6 +10,7 @@ evaluator each give these operations a meaning. The constructors here trust thei
     power(a, k)  raised(a, b)  sqrt(a)  abs(a)  log(a)  exp(a)         of numbers only
     row(a, index)  stack(*rows)
     sum(index, body, *skipped)  each(index, row, *skipped)             `each` stacks a row per index
+    quantile(law, level, *parameters)
     expect(body)         the mean over NOISE and NEW_NOISE
     given(value, condition, *about)       the value, defined only where the condition holds
 """
@@ -194,7 +195,8 @@ def apply(function: str, *arguments: Term | int) -> Term:
 
 
 def given(value: Term, condition: str, *about: Term | Place) -> Term:
-    """Conditions: `defined`, `nonnegative`, `definite` (positive definite) and `distinct` (two places)."""
+    """The conditions are `defined`, `nonnegative`, `definite` (positive, or positive definite), `distinct`
+    (two places) and `limit` (these terms are zero, without which the limit is infinite)."""
     return make("given", (value, condition, *about), value.shape)
 
 
@@ -249,11 +251,13 @@ class Substitution:
 
     def __init__(self, replacements: Mapping[Any, Any]) -> None:
         self.done = dict(replacements)
+        # A key with no variables in it could be anywhere.
+        self.is_everywhere = any(type(key) is Term and not key.free for key in replacements)
         self.touched = {name for key in replacements for name in (key.free if type(key) is Term else [key])}
 
     def __call__(self, term: Term) -> Term:
         if term not in self.done:
-            self.done[term] = term if self.touched.isdisjoint(term.free) else self._rebuilt(term)
+            self.done[term] = self._rebuilt(term) if self.is_everywhere or self.touched & term.free else term
         result: Term = self.done[term]
         return result
 

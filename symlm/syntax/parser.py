@@ -17,7 +17,8 @@ T = TypeVar("T")
 MAX_NESTING = 50
 
 FUNCTIONS = frozenset(
-    "sum mean var sd cov cor diag inv tr det rank sqrt abs log exp E Var Cov se t loo diff argmin".split()  # noqa: SIM905
+    "sum mean var sd cov cor diag inv tr det rank sqrt abs log exp E Var Cov se t loo diff argmin "  # noqa: SIM905
+    "argmax limit quantile P".split()
 )
 LAWS = {"Normal": 2, "ChiSq": 1, "StudentT": 1, "FDist": 2}  # with their numbers of parameters
 RELATIONS = ("=", "==", "<=", ">=", "<", ">", "!=")
@@ -198,7 +199,9 @@ class Parser:
                 return tree.Name(start.text, span=start.span)
             if start.text == "lm":
                 return self.other_fit(start)
-            if start.text in FUNCTIONS or self.arguments_follow():
+            if start.text == "P" and not self.in_formula:
+                return tree.Call("P", (self.bracketed(self.claim),), span=self.since(start))
+            if start.text in FUNCTIONS or start.text in LAWS or self.arguments_follow():
                 return self.call(start)
             return tree.Name(start.text, span=start.span)
         if self.skip("number"):

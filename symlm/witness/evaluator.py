@@ -105,6 +105,8 @@ class Evaluator:
                 return _FUNCTIONS[term.op](value(args[0], at))
             case "raised":
                 return numbers.raised(value(args[0], at), value(args[1], at))
+            case "quantile":
+                return numbers.unknown(f"quantile({args[0]}, {[value(arg, at) for arg in args[1:]]})")
             case "pi":
                 return numbers.pi()
             case "trace":
@@ -166,6 +168,10 @@ class Evaluator:
             if len({at.get(place, place) for place in about}) == 1:
                 raise Undefined("uses a case that has been left out")
             return
+        if condition == "limit":
+            if not all(matrices.is_zero(entry) for term in about for entry in self.matrix(term, at).flat):
+                raise Undefined("takes a limit that is not finite")
+            return
         matrix = self.matrix(about[0], at)
         if condition == "nonnegative" and type(matrix[0, 0]) is Ratio:
             self.gaussian.require_nonnegative(matrix[0, 0])
@@ -176,4 +182,4 @@ class Evaluator:
             and not self.unknowns
             and not matrices.is_semidefinite(matrix, strict=True)
         ):
-            raise Undefined("minimises something that has no single minimum")
+            raise Undefined("has a minimum, a level or degrees of freedom that do not exist")

@@ -280,3 +280,8 @@ def raised(base: Number, exponent: Number) -> Number:
 def pi() -> Real:
     with ctx.workprec(_BITS):
         return Real({(1, ((Constant("pi", arb.pi()), 1),)): ONE})
+
+
+def unknown(text: str) -> Real:
+    """A number that exists but cannot be computed here. No comparison with it is ever certain."""
+    return Real({(1, ((Constant(text, None), 1),)): ONE})
