@@ -1,0 +1,1 @@
+"""Derivations: those written out in the catalogue, and those found on demand."""

@@ -1,0 +1,47 @@
+"""The catalogue of derivations, and users' own files beside it."""
+
+from functools import cache
+from pathlib import Path
+
+from symlm.deriving.catalogue.model import Derivation
+from symlm.deriving.catalogue.reading import parse
+from symlm.errors import InputError, did_you_mean
+from symlm.files import read_text
+
+ENDING = ".proof"
+
+_PACKAGE = Path(__file__).parents[2]
+# The wheel has the folder inside the package, and a checkout has it alongside.
+FOLDER = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.parent / "proofs"
+
+
+@cache
+def paths() -> dict[str, Path]:
+    """Each name in the catalogue, with its file. No file is read."""
+    return {path.stem: path for path in sorted(FOLDER.glob(f"*/*{ENDING}"))}
+
+
+@cache
+def load(name: str) -> Derivation:
+    if name not in paths():
+        raise InputError(f"The catalogue has no derivation named {name}.", hint=did_you_mean(name, paths()))
+    return parse(paths()[name].read_text(encoding="utf-8"), name, paths()[name])
+
+
+def load_file(path: str | Path) -> Derivation:
+    return parse(read_text(path), Path(path).stem, Path(path))
+
+
+def catalogue() -> list[Derivation]:
+    """Every derivation, topic by topic, each after those of its topic that it cites."""
+    ordered: dict[str, Derivation] = {}
+
+    def add(derivation: Derivation, waiting: tuple[str, ...]) -> None:
+        for name in derivation.cites:
+            if name not in (*ordered, *waiting) and load(name).topic == derivation.topic:
+                add(load(name), (*waiting, name))
+        ordered.setdefault(derivation.name, derivation)
+
+    for name in paths():
+        add(load(name), (name,))
+    return list(ordered.values())
