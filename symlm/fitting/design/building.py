@@ -155,8 +155,8 @@ def _complete_rows(
 
 
 def _is_finite(values: Array) -> bool:
-    # One pass with nothing allocated: the square of a length is NaN or infinite if any entry is.
-    return math.isfinite(np.vdot(values, values))
+    # One pass with nothing allocated: a sum is NaN or infinite if any of its terms is.
+    return math.isfinite(np.einsum("i->", values))
 
 
 def _undefined_values(terms: Terms, at: int, gap: Array, variables: Variables) -> list[str]:

@@ -17,12 +17,13 @@ from symlm.fitting.data.columns import Rows
 from symlm.fitting.data.ratios import Array
 from symlm.fitting.design.matrix import Matrix
 from symlm.fitting.solvers.solution import COLUMN_ROUNDING, EPSILON, RESPONSE_ROUNDING, Cases, Solution
+from symlm.fitting.solvers.threads import one_thread
 
 _BLOCK = 2**18  # numbers at a time: enough to hide Python's overhead, and few enough for the cache
 _SAMPLE = 64  # cases whose mean is near enough to the centre
 _UNRESOLVED = 1e-13  # a squared share of a column that is lost in the rounding of a Gram matrix
 _MAX_PASSES = 4
-_FEW_CASES = 1_000  # which are read once, and kept
+_FEW_CELLS = 5_000  # which are read once, and kept
 
 
 class FloatSolution(Solution):
@@ -36,7 +37,7 @@ class FloatSolution(Solution):
         self.matrix = matrix
         self.shift: Array = np.zeros(len(matrix.columns) + 1)
         self._only_block: Array | None = None
-        if matrix.n <= _FEW_CASES:
+        if matrix.n * len(self.shift) <= _FEW_CELLS:
             self._only_block = self._weighted(self._centred(matrix), matrix, matrix.rows)
         elif matrix.intercept:
             self._centred(matrix.sample(_SAMPLE))
@@ -72,11 +73,12 @@ class FloatSolution(Solution):
         columns, shifts = matrix.augmented, self.shift.tolist()
         size = min(matrix.n, max(_BLOCK // len(shifts), 2048))
         buffer = np.empty((len(columns), size + 8))  # the margin keeps lines off each other's cache sets
-        for cases, rows in matrix.blocks(size):
-            block = buffer[:, : cases.stop - cases.start]
-            for line, column, shift in zip(block, columns, shifts, strict=False):
-                np.subtract(column.floats(rows), shift, line)
-            yield cases, self._weighted(block, matrix, rows)
+        with one_thread(len(shifts)):
+            for cases, rows in matrix.blocks(size):
+                block = buffer[:, : cases.stop - cases.start]
+                for line, column, shift in zip(block, columns, shifts, strict=False):
+                    np.subtract(column.floats(rows), shift, line)
+                yield cases, self._weighted(block, matrix, rows)
 
     def _gram(self, basis: Array | None) -> Array:
         blocks = (block if basis is None else basis.T @ block for _, block in self._blocks(self.matrix))

@@ -10,6 +10,7 @@ from flint import fmpz_mat
 
 from symlm.fitting.data.ratios import Array, Ratios
 from symlm.fitting.design.matrix import Matrix
+from symlm.fitting.solvers.threads import one_thread
 
 _BLOCK = 2**15  # rows
 # Signed slices of 22 bits have products of 42, and 2^11 of those add up within a float's 53.
@@ -74,8 +75,9 @@ def _products(columns: list[Ratios], weights: Ratios | None) -> fmpz_mat:
     right, right_values = _sliced(columns)
     left, left_values = _sliced(weighted) if weights else (right, right_values)
     sums = np.zeros((len(left), len(right)), np.int64)
-    for start in range(0, right.shape[1], _RUN):
-        sums += (left[:, start : start + _RUN] @ right[:, start : start + _RUN].T).astype(np.int64)
+    with one_thread(len(right)):
+        for start in range(0, right.shape[1], _RUN):
+            sums += (left[:, start : start + _RUN] @ right[:, start : start + _RUN].T).astype(np.int64)
     return left_values * fmpz_mat(sums.tolist()) * right_values.transpose()
 
 
