@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from fractions import Fraction
 from functools import cache
+from itertools import islice
+from unicodedata import normalize
 
 import numpy as np
 
@@ -27,6 +29,7 @@ _TRUTHS = {
     "False": "FALSE",
     "false": "FALSE",
 }
+_VOTES = 9  # cells that decide the decimal mark
 _SECONDS_A_DAY = 86_400
 
 _PLAIN = re.compile(
@@ -57,14 +60,20 @@ def looks_like_number(cell: str) -> bool:
     return bool(_DRESSED.fullmatch(cell))
 
 
+def are_plain_words(cells: Iterable[str]) -> bool:
+    """Whether none could be a number, a truth value or a missing value, and none has stray spaces."""
+    return all(
+        cell[:1].isalpha() and cell[-1] != " " and cell.lower() not in NO_NUMBER and cell not in _TRUTHS
+        for cell in cells
+    )
+
+
 def decimal_mark(cells: Iterable[str]) -> str:
     """The mark that most of the cells prove, if any does: `1,5` proves a comma, and `1,500` nothing."""
-    votes: Counter[str] = Counter()
-    for cell in cells:
-        if "." in cell or "," in cell:
-            readable = [mark for mark in ".," if plain_number(cell, mark)]
-            votes.update(readable if len(readable) == 1 else [])
-    return votes.most_common(1)[0][0] if votes else ""
+    marked = [cell for cell in cells if "." in cell or "," in cell]
+    readings = ([mark for mark in ".," if plain_number(cell, mark)] for cell in marked)
+    votes = list(islice((readable[0] for readable in readings if len(readable) == 1), _VOTES))
+    return max(".,", key=votes.count) if votes else ""
 
 
 def plain_number(cell: str, mark: str) -> str | None:
@@ -86,7 +95,7 @@ def column_of(name: str, read: Callable[[], Sequence[str]], spelling: Spelling, 
     cells = read()
     with suppress(ValueError):
         return _plain_numbers(cells, read, spelling)
-    cells = [cell.strip() for cell in cells]
+    cells = [normalize("NFC", cell).strip() for cell in cells]
     distinct = [cell for cell in dict.fromkeys(cells) if cell.lower() not in NO_NUMBER]
     if distinct and all(cell in _TRUTHS for cell in distinct):
         truths = Factor.of_words([_TRUTHS.get(cell) for cell in cells])
@@ -198,13 +207,14 @@ def _factor(name: str, cells: list[str], numbers: dict[str, str | None], remarks
         remarks.append(
             f"{name} mixes words with numbers, and is taken as a factor: {listing(factor.levels)}."
         )
-    remarks += _look_alike_levels(name, factor)
-    return factor
+    return replace(factor, objection=look_alike_levels(name, factor))
 
 
-def _look_alike_levels(name: str, factor: Factor) -> list[str]:
+def look_alike_levels(name: str, factor: Factor) -> str:
+    """A sentence on two levels that differ only in case, spacing or a final full stop, if there are any."""
     first: dict[str, str] = {}
     for level in factor.levels:
-        if (twin := first.setdefault(level.casefold().strip(), level)) != level:
-            return [f'{name} has both "{twin}" and "{level}", which are taken as different levels.']
-    return []
+        bare = " ".join(normalize("NFKC", level).casefold().split()).rstrip(".")
+        if (twin := first.setdefault(bare, level)) != level:
+            return f'Column {name} has both "{twin}" and "{level}", which may be one level.'
+    return ""

@@ -56,7 +56,7 @@ class Factor:
     levels: tuple[str, ...]
     contrast: str = "treatment"
     logical: bool = False  # FALSE and TRUE also count as 0 and 1
-    objection: str = ""  # why it is no factor unless the formula says so: it looks like numbers
+    objection: str = ""  # why it is no factor unless the formula says so
 
     @classmethod
     def of_words(cls, words: Sequence[str | None]) -> "Factor":
@@ -99,8 +99,10 @@ Column = Numbers | Factor
 
 def alphabetical(word: str) -> tuple[Any, ...]:
     """R's order in an English locale: signs, digits, letters; accents and case only break ties."""
+    if word.isascii() and word.isalnum():
+        return word.lower(), word.lower(), word.swapcase()
     bare = (c for c in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(c))
-    return [(c.isalnum(), c) for c in bare], word.casefold(), word.swapcase()
+    return "".join(c if c.isalnum() else "\0" + c for c in bare), word.casefold(), word.swapcase()
 
 
 def number_label(value: float) -> str:

@@ -4,7 +4,6 @@ import numbers
 import re
 import sys
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from os import PathLike
@@ -13,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from symlm.errors import InputError
-from symlm.fitting.data.cells import Spelling, column_of, looks_like_number, of_times
+from symlm.fitting.data.cells import Spelling, are_plain_words, column_of, look_alike_levels, of_times
 from symlm.fitting.data.columns import MISSING, Column, Factor, Numbers, Rows, alphabetical, number_label
 from symlm.fitting.data.ratios import WHOLE, Array, Ratios
 from symlm.fitting.data.table import Table
@@ -148,7 +147,7 @@ def _of_pandas_series(name: str, series: Any, remarks: list[str]) -> Column:
         copies_on_write = not sys.modules["pandas"].__version__.startswith(("1.", "2."))
         return _of_array(name, series.values, remarks, series if copies_on_write else None)
     if kind.name == "category":
-        levels = tuple(map(_label, kind.categories))
+        levels = tuple(map(_label, kind.categories.tolist()))
         return Factor(np.array(series.array.codes, np.intp), levels, "poly" if kind.ordered else "treatment")
     if kind.kind in "iuf":
         return Numbers(series.to_numpy(dtype=float, na_value=np.nan, copy=True))
@@ -181,10 +180,10 @@ def _of_coded(name: str, codes: Array, distinct: list[Any], remarks: list[str]) 
         if all(value.isdecimal() for value in distinct):
             remarks.append(f"{name} holds digits as text, and is taken as a factor.")
             return Factor(codes, tuple(distinct)).with_levels(sorted(distinct, key=alphabetical))
-        if not any(looks_like_number(value.strip()[:1]) or looks_like_number(value) for value in distinct):
-            column = column_of(name, lambda: distinct, Spelling(), said := list[str]())
-            if isinstance(column, Factor) and not column.objection and not said:
-                return replace(column, codes=np.append(column.codes, MISSING)[codes])
+        if are_plain_words(distinct):
+            factor = Factor(codes, tuple(distinct)).with_levels(sorted(distinct, key=alphabetical))
+            remarks += filter(None, [look_alike_levels(name, factor)])
+            return factor
     return _of_objects(name, np.array([*distinct, None], dtype=object)[codes].tolist(), remarks)
 
 

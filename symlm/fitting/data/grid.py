@@ -43,7 +43,7 @@ def table_of(
     numeric = _numeric_columns(head, width)
     top = _header_place(source, head, width, numeric, wanted)
     header, body = head[top], head[top + 1 :]
-    if len(body) > 2 and numeric and _words_in(body[0], numeric) == len(numeric) and len(numeric) > 1:
+    if len(body) > 2 and _is_units(body[0], numeric):
         remarks.append(
             f"The row under the header ({' '.join(body.pop(0))[:60]}) is skipped: it has no numbers."
         )
@@ -52,7 +52,7 @@ def table_of(
     if len(header) > max(width, _extent(header)):
         header = header[: max(width, _extent(header))]
     if not spelling.mark:
-        spelling = replace(spelling, mark=decimal_mark(chain.from_iterable(body[:50])))
+        spelling = replace(spelling, mark=decimal_mark(chain.from_iterable(body[:20])))
     columns = _Columns(source, header, remarks)
     columns.fill(chain(body, rows), numeric)
     return columns.table(spelling)
@@ -82,6 +82,15 @@ def _words_in(row: Row, columns: list[int]) -> int:
     return sum(cell.lower() not in NO_NUMBER and not looks_like_number(cell) for cell in cells)
 
 
+def _in_brackets(row: Row) -> bool:
+    return all(cell[0] in "([" for cell in row if cell)
+
+
+def _is_units(row: Row, numeric: list[int]) -> bool:
+    words = _words_in(row, numeric)
+    return words > 0 and not any(map(looks_like_number, row)) and (words > 1 or _in_brackets(row))
+
+
 def _header_place(
     source: str, head: list[Row], width: int, numeric: list[int], wanted: Collection[str]
 ) -> int:
@@ -93,9 +102,8 @@ def _header_place(
         hits = len(names.intersection(map(loosely, row)))
         is_wide = _extent(row) >= width - 1
         if is_wide and (words or hits or not numeric):
-            in_brackets = all(cell[0] in "([" for cell in row if cell)  # a row of units
             filled = min(width, sum(map(bool, row)))
-            candidates.append((hits, not in_brackets, words, filled, place if numeric else -place))
+            candidates.append((hits, not _in_brackets(row), words, filled, place if numeric else -place))
         run = run + 1 if _extent(row) >= width and numeric and words < len(numeric) and not hits else 0
         if run >= 3 and candidates and (not names or max(candidates)[0]):
             break
@@ -154,7 +162,7 @@ class _Columns:
 
     def add(self, rows: list[Row]) -> None:
         width = len(self.header)
-        if set(map(len, rows)) != {width} or any(row[0].startswith("#") for row in rows):
+        if set(map(len, rows)) != {width}:
             rows = [row for row in rows if not (row[0].startswith("# ") and _extent(row) < width)]
             rows = [self.fitted(row, self.n + place) for place, row in enumerate(rows)]
         for pieces, cells in zip(self.pieces, zip(*rows, strict=True), strict=False):

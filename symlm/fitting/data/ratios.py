@@ -100,7 +100,7 @@ def of_floats(values: Array, literal: bool) -> Ratios:
     differs by less than their own rounding, unless `literal` asks for the decimals that they print as.
     """
     sample = values[:_SAMPLE].tolist()
-    if literal or all(value.is_integer() or float(f"{value:.15g}") == value for value in sample):
+    if literal or look_typed(sample):
         if decimals := _with_common_places(values, sample):
             return decimals
         if literal or len(values) <= 2000:
@@ -108,6 +108,10 @@ def of_floats(values: Array, literal: bool) -> Ratios:
             rounded = any(float(f"{value:.{TYPED_DIGITS}g}") != value for value in listed)
             return of_fractions([Fraction(repr(value)) for value in listed], rounded)
     return of_binary(values)
+
+
+def look_typed(sample: list[float]) -> bool:
+    return all(value.is_integer() or float(f"{value:.15g}") == value for value in sample)
 
 
 def _with_common_places(values: Array, sample: list[float]) -> Ratios | None:
@@ -127,7 +131,7 @@ def of_binary(values: Array) -> Ratios:
     sizes = np.abs(values)
     if not (largest := float(sizes.max())):
         return Ratios(values)
-    if len(values) > 2000 and (typical := float(np.median(sizes[:: len(values) // 64]))):
+    if len(values) > 2000 and (typical := float(np.sort(sizes[:: len(values) // 64])[32])):
         smallest = typical / 32  # bits below this one's last are dropped, far under the column's own rounding
     else:
         smallest = float(sizes.min()) or float(sizes[sizes > 0].min())

@@ -1,6 +1,7 @@
 """A table whose columns are read when a formula first needs them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 from symlm.errors import InputError, Span, did_you_mean
@@ -52,7 +53,7 @@ class Table:
 
 def loosely(name: str) -> str:
     """A heading without its letter case, and with R's dots for what is no letter or digit."""
-    return re.sub(r"[\W_]", ".", name.casefold())
+    return re.sub(r"[\W_]", ".", unicodedata.normalize("NFKC", name).casefold())
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

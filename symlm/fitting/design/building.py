@@ -75,7 +75,7 @@ def build(
     values[0] = _response(terms, values[0], binary, remarks)
     for at in terms.used:
         if isinstance(factor := values[at], Factor) and factor.objection:
-            hint = f"Correct the data, or write factor({terms.labels[at]}) if these are groups."
+            hint = f"Correct the data, or write factor({terms.labels[at]}) to take its values as groups."
             raise InputError(factor.objection, terms.variables[at].span, hint)
     rows = _complete_rows(terms, values, variables, slice(0, table.n) if rows is None else rows, remarks)
     if weights is not None:

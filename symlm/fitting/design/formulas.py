@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
 from symlm.errors import InputError
+from symlm.fitting.data.table import loosely
 from symlm.fitting.design.labels import label
 from symlm.syntax import tree
 from symlm.syntax.formula import DOT, ModelTerm, ModelTerms, expand
@@ -74,8 +75,11 @@ class ParsedFormula:
     def terms(self, columns: Sequence[str]) -> Terms:
         key = tuple(columns) if DOT.name in self.names else ()
         if key not in self._terms:
-            own = set(names_in(self.tree.response)) if key else set()
-            expanded = expand(self.tree, [Name(name) for name in dict.fromkeys(key) if name not in own])
+            # The formula may spell a column in its own way, as Dist for dist.
+            spelled = {loosely(name): name for name in self.names if key and name not in key}
+            others = dict.fromkeys(spelled.get(loosely(name), name) for name in key)
+            own = names_in(self.tree.response)
+            expanded = expand(self.tree, [Name(name) for name in others if name not in own])
             self._terms = {key: Terms(expanded, list(self._remarks(expanded)))}
         return self._terms[key]
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Literal, cast
 import numpy as np
 
 from symlm.errors import InputError
-from symlm.fitting.data.ratios import Array
+from symlm.fitting.data.ratios import Array, look_typed
 from symlm.fitting.design.matrix import Matrix
 from symlm.fitting.solvers.fields import FLOATS, Field
-from symlm.fitting.solvers.floating import FloatSolution
+from symlm.fitting.solvers.floating import CLEAR_ERROR, FloatSolution
 from symlm.fitting.solvers.solution import Cases, Solution
 
 if TYPE_CHECKING:
@@ -36,20 +36,32 @@ def solve(matrix: Matrix, field: Field = FLOATS, method: Method = "auto") -> Sol
     with np.errstate(all="ignore"):
         solution = FloatSolution(matrix)
         _check_range(solution)
-        may_be_exact = method == "auto" and _is_affordable(matrix)
-        size = len(matrix.columns) + 1
-        if may_be_exact and size <= SMALL_COLUMNS and matrix.n * size <= SMALL_CELLS:
-            if solution.error < SMALL_ERROR and solution.entry_error < SMALL_ERROR:
-                return Guarded(solution)
-            return Guarded(_exactly(matrix, field))
-        if solution.error > ONE_PASS_ERROR:
-            # Where one pass could not tell, the usual cause is an aliased column, which a second one settles.
-            if may_be_exact and solution.refined_error > REFINED_ERROR and solution.error < 1e-4:
-                return Guarded(_exactly(matrix, field))
-            solution.refine()
-            if may_be_exact and (solution.error > REFINED_ERROR or not solution.SSE):
-                return Guarded(_exactly(matrix, field))
-    return Guarded(solution) if may_be_exact else solution
+        if method == "float" or not _is_affordable(matrix):
+            if solution.error > ONE_PASS_ERROR:
+                solution.refine()
+            return solution
+        return Guarded(solution if _suffices(solution) else _exactly(matrix, field))
+
+
+def _suffices(solution: FloatSolution) -> bool:
+    """Whether floats are accurate enough, after a second pass if that promises to make them so."""
+    matrix = solution.matrix
+    size = len(matrix.columns) + 1
+    if size <= SMALL_COLUMNS and matrix.n * size <= SMALL_CELLS and _was_typed(matrix):
+        return solution.error < SMALL_ERROR and solution.entry_error < SMALL_ERROR
+    if solution.error <= ONE_PASS_ERROR:
+        return True
+    # Where one pass could not tell, the usual cause is an aliased column, which a second one settles.
+    if solution.error < CLEAR_ERROR and solution.refined_error > REFINED_ERROR:
+        return False
+    solution.refine()
+    return solution.error <= REFINED_ERROR and solution.SSE > 0
+
+
+def _was_typed(matrix: Matrix) -> bool:
+    """A response of long floats has no last digits to get right."""
+    y = matrix.augmented[-1].floats(matrix.rows)
+    return look_typed(np.asarray(y)[:3].tolist())
 
 
 def _exactly(matrix: Matrix, field: Field) -> "ExactSolution":

@@ -34,14 +34,17 @@ class ExactSolution(Solution):
             raise InputError("This model is too large for exact arithmetic.", hint="Fit without exact.")
         self.kept = []
         gains, self.rest = self._eliminate()
-        self.whole_b = self._multiples(y)
+        self.adjugate, self.determinant = self._inverted()
+        self.whole_b = [
+            fmpq(entry, self.determinant) for entry in (self.adjugate * self._among([y])).entries()
+        ]
         self.y_unit = fmpq(1, gram.denominators[y])
         self.square_unit = self._square(y) / gram.weight_denominator
         self.SSE = field.numbers([self.rest * self.square_unit])[0]
         self.gains = field.numbers(gain * self.square_unit for gain in gains)
         self.b = self._in_units(self.whole_b, y)
         self.inverse_diagonal = field.numbers(
-            self.whole_inverse[at, at] * gram.weight_denominator / self._square(j)
+            fmpq(self.adjugate[at, at], self.determinant) * gram.weight_denominator / self._square(j)
             for at, j in enumerate(self.kept)
         )
 
@@ -94,9 +97,20 @@ class ExactSolution(Solution):
         """Column j regressed on the columns kept so far."""
         return self._among(self.kept).solve(self._among([j])).entries() if self.kept else []
 
+    def _inverted(self) -> tuple[fmpz_mat, fmpz]:
+        """The inverse over one denominator, which spares reducing each of its fractions."""
+        p = len(self.kept)
+        if not p:
+            return fmpz_mat(0, 0), fmpz(1)
+        beside_identity: list[list[int | fmpz]] = [
+            [*(self.products[i][j] for j in self.kept), *(int(i == j) for j in self.kept)] for i in self.kept
+        ]
+        reduced, denominator, _ = fmpz_mat(beside_identity).rref()
+        return fmpz_mat([row[p:] for row in reduced.tolist()]), denominator
+
     @cached_property
     def whole_inverse(self) -> fmpq_mat:
-        return fmpq_mat(self._among(self.kept)).inv() if self.kept else fmpq_mat(0, 0)
+        return fmpq_mat(self.adjugate) / self.determinant
 
     def _in_units(self, multiples: Iterable[fmpq], j: int) -> Array:
         gram = self.gram
@@ -169,7 +183,7 @@ class ExactSolution(Solution):
 
     def _spreads(self, X: fmpq_mat) -> list[fmpq]:
         rows, denominator = X.numer_denom()
-        inverse, common = self.whole_inverse.numer_denom()
+        inverse, common = self.adjugate, self.determinant
         pairs = zip((rows * inverse).tolist(), rows.tolist(), strict=True)
         return [fmpq(sum(map(fmpz.__mul__, pull, row)), common * denominator**2) for pull, row in pairs]
 

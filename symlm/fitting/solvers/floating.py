@@ -19,10 +19,11 @@ from symlm.fitting.design.matrix import Matrix
 from symlm.fitting.solvers.solution import COLUMN_ROUNDING, EPSILON, RESPONSE_ROUNDING, Cases, Solution
 from symlm.fitting.solvers.threads import one_thread
 
-_BLOCK = 2**18  # numbers at a time: enough to hide Python's overhead, and few enough for the cache
+_BLOCK = 2**19  # numbers at a time: enough to hide Python's overhead, and few enough for the cache
 _SAMPLE = 64  # cases whose mean is near enough to the centre
 _UNRESOLVED = 1e-13  # a squared share of a column that is lost in the rounding of a Gram matrix
 _MAX_PASSES = 4
+CLEAR_ERROR = 1e-4  # below this, no column can be aliased and a second pass is enough
 _FEW_CELLS = 5_000  # which are read once, and kept
 
 
@@ -86,6 +87,12 @@ class FloatSolution(Solution):
 
     def refine(self) -> None:
         """More passes, until each column is known to be either new or a combination of earlier ones."""
+        if self.error < CLEAR_ERROR:
+            step = np.linalg.cholesky(self._gram(self.basis), upper=True)
+            self.basis, self.triangle = self.basis @ np.linalg.inv(step), step @ self.triangle
+            self._conclude(list(range(len(self.gram))))
+            self.error = self.refined_error
+            return
         self.basis, new, _ = self._orthogonalised(self.gram, None)
         for _pass in range(_MAX_PASSES):
             gram, earlier = self._gram(self.basis), new
