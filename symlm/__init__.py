@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from symlm.fitting.data.files import read_table
     from symlm.fitting.fit import anova, lm
     from symlm.fitting.logistic import glm
-    from symlm.fitting.statistics.descriptive import cor, cor_test, describe
+    from symlm.fitting.statistics.descriptive import cor, cor_test, cov, describe
 
 # Each job is imported on first use, so that none pays for another's libraries.
 _HOMES: dict[str, str] = {
@@ -21,6 +21,7 @@ _HOMES: dict[str, str] = {
     "glm": "symlm.fitting.logistic",
     "read_table": "symlm.fitting.data.files",
     "describe": "symlm.fitting.statistics.descriptive",
+    "cov": "symlm.fitting.statistics.descriptive",
     "cor": "symlm.fitting.statistics.descriptive",
     "cor_test": "symlm.fitting.statistics.descriptive",
 }
@@ -33,6 +34,7 @@ __all__ = [
     "check_all",
     "cor",
     "cor_test",
+    "cov",
     "describe",
     "glm",
     "lm",

@@ -88,7 +88,7 @@ def _in_brackets(row: Row) -> bool:
 
 def _is_units(row: Row, numeric: list[int]) -> bool:
     words = _words_in(row, numeric)
-    return words > 0 and not any(map(looks_like_number, row)) and (words > 1 or _in_brackets(row))
+    return words > 0 and not any(map(looks_like_number, row)) and (len(numeric) > 1 or _in_brackets(row))
 
 
 def _header_place(

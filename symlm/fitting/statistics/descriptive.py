@@ -115,6 +115,17 @@ def correlation(fit: Estimates) -> Any:
     return fit.field.sqrt(fit.R2) * (-1 if fit.b[1] < 0 else 1)
 
 
+def cov(x: Any, y: Any, data: Any = None) -> float:
+    """The sample covariance of two lists of numbers, or of two columns of `data`."""
+    fit = _pair(x, y, data)
+    return float(fit.field.ratio(centred_products(fit), fit.n - 1))
+
+
+def centred_products(fit: Estimates) -> Any:
+    """Sxy, in a fit with an intercept and one predictor."""
+    return fit.field.scalar(fit.b[1] * fit.solution.lengths[1] if fit.k else 0)
+
+
 def cor(data: Any, *columns: Any) -> Any:
     """Pearson's correlation of two lists of numbers, or the matrix for a table's columns, pair by pair."""
     if not _is_table(data):

@@ -6,7 +6,7 @@ from typing import Any
 from symlm.fitting.data.columns import Factor
 from symlm.fitting.design.functions import numbers
 from symlm.fitting.design.matrix import INTERCEPT, DesignColumn
-from symlm.fitting.statistics.descriptive import correlation
+from symlm.fitting.statistics.descriptive import centred_products, correlation
 from symlm.fitting.statistics.estimates import Estimates
 
 
@@ -22,8 +22,7 @@ def named(fit: Estimates, name: str) -> Any:
         if (u := _vector(fit, name[1:cut])) and (v := _vector(fit, name[cut:])):
             if name[1:cut] == name[cut:]:
                 return _regressed(fit, u).SSE
-            line = _regressed(fit, v, u)
-            return fit.field.scalar(line.b[1] * line.solution.lengths[1] if line.k else 0)
+            return centred_products(_regressed(fit, v, u))
     return fit.values(u) if (u := _vector(fit, name)) else None
 
 
