@@ -16,8 +16,9 @@ from symlm.witness.trial import Failure
 
 Verdict = Literal["proved", "refuted", "error", "undecided"]
 
-# Most proofs take milliseconds. One that takes longer waits until a counterexample has been looked for.
-_FIRST_TRY, _SEARCH, _SHRINK = 0.25, 3.0, 0.7  # seconds
+# In seconds. Proving and searching take turns, so that neither uses up the time that the other needs.
+_SEARCH, _SHRINK = 3.0, 0.5
+_ROUNDS = ((0.4, 0.1), (2.0, 1.5))
 _DISAGREEMENT = (
     "the prover and the exact evaluator disagree, which is a bug in symlm; please report this claim"
 )
@@ -42,15 +43,19 @@ def judge(claim: Claim, context: Context) -> Judgement:
         failure = search.glance()
     if failure and failure.goal == 0:
         return _refuted(search, failure)
-    with briefly(_FIRST_TRY):
-        attempt = prove(problem, check_premises=not search.tried)
-    if not attempt or attempt.open_goal:
-        failure = _first_failure(search, attempt, failure)
-    if failure and not (attempt and not attempt.open_goal):
-        return _refuted(search, failure)
+    for proving, searching in _ROUNDS:
+        with briefly(proving):
+            attempt = attempt or prove(problem, check_premises=not search.tried)
+        if attempt and not attempt.open_goal:
+            break
+        if failure := _first_failure(search, attempt, failure, _SEARCH if attempt else searching):
+            return _refuted(search, failure)
+        if attempt:
+            break
     attempt = attempt or prove(problem, check_premises=not search.tried)
     if not search.tried and not attempt.impossible:
-        failure = search.any_instance()
+        with briefly(_SEARCH):
+            failure = search.any_instance()
     if failure:
         return _refuted(search, failure) if attempt.open_goal else Judgement("undecided", _DISAGREEMENT)
     if attempt.impossible:
@@ -80,11 +85,13 @@ def is_proved(claim: Claim, context: Context) -> bool:
         return False
 
 
-def _first_failure(search: Search, attempt: Attempt | None, known: Failure | None) -> Failure | None:
+def _first_failure(
+    search: Search, attempt: Attempt | None, known: Failure | None, seconds: float
+) -> Failure | None:
     """A counterexample to the earliest link of the chain that has one."""
     goals = search.problem.goals
     first = goals.index(attempt.open_goal) if attempt and attempt.open_goal else 0
-    with briefly(_SEARCH):
+    with briefly(seconds):
         while (last := known.goal if known else len(goals)) > first:
             if not (found := search.counterexample(range(first, last))):
                 break

@@ -132,8 +132,12 @@ class Result(Shown):
             return str(self.error)
         return " ".join(
             line if line.endswith(".") else line + "."
-            for line in [self._headline, *self._failing, *self._remarks]
+            for line in [self._headline, *self._reading, *self._failing, *self._remarks]
         )
+
+    @property
+    def _reading(self) -> list[str]:
+        return [f"Reading: {self.entry.reading}"] * bool(self.entry.reading)
 
     @property
     def _failing(self) -> list[str]:
@@ -144,7 +148,7 @@ class Result(Shown):
         lines = [f"{place}: " * bool(place) + self._headline]
         if self.error:
             return page.Document("", [page.Verbatim("\n".join([*lines, str(self.error)]))])
-        lines += ["    " + self.claim, *self._failing]
+        lines += ["    " + self.claim, *self._reading, *self._failing]
         if self.counterexample:
             lines += ["", *_witness(self.counterexample), *[""] * bool(self._remarks)]
         blocks: list[page.Block] = [page.Verbatim("\n".join(lines + self._remarks))]

@@ -24,6 +24,7 @@ from symlm.syntax.script import Context, Entry
 STATUS = {"proved": 0, "refuted": 1, "error": 2, "undecided": 3}
 _FILE_NAME = re.compile(r"[^=<>~()]*\.[A-Za-z]{1,6}")
 _LONG_BATCH = 20
+EXAMPLE = Path(__file__).parent.parent / "examples" / "textbooks.claims"
 
 
 @click.command("check")
@@ -40,6 +41,7 @@ _LONG_BATCH = 20
     metavar="SECONDS",
     help=f"Call a claim undecided after this long (default {DEFAULT_SECONDS:g}).",
 )
+@click.option("--example", is_flag=True, help="Check the bundled file of formulas from five teaching texts.")
 @output_option
 def command(
     sources: tuple[str, ...],
@@ -47,6 +49,7 @@ def command(
     steps: bool,
     as_json: bool,
     timeout: float,
+    example: bool,
     output: Path | None,
 ) -> None:
     """Prove or refute claims about the linear model, for every n and p.
@@ -59,6 +62,7 @@ def command(
     With - or no argument, it reads standard input. The exit status is 2 if any claim is an error,
     else 1 if any is refuted, else 3 if any is undecided, and 0 if all are proved.
     """
+    sources += (str(EXAMPLE),) * example
     if not sources and sys.stdin.isatty():
         raise click.UsageError('Give a claim or a file, as in: symlm check "SST = SSR + SSE"')
     jobs = [job for source in sources or ["-"] for job in _jobs(source, model)]

@@ -77,6 +77,10 @@ class Field:
         """Newest first."""
         return [self.at[position] for position in scalar.variables()]
 
+    def as_atom(self, scalar: Scalar) -> Atom | None:
+        atoms = self.atoms_of(scalar) if len(scalar.num) == 1 else []
+        return atoms[0] if atoms and atoms[0].plain == scalar else None
+
     def depends(self, *scalars: Scalar) -> Symbols:
         return frozenset().union(*(atom.depends for scalar in scalars for atom in self.atoms_of(scalar)))
 
@@ -103,6 +107,8 @@ class Field:
             self.relations.append(equation.num)
             return
         position, value = solution
+        if self.at[position].kind == "size" and value.constant is not None and value.constant.q > 1:
+            raise Impossible("a size is not a whole number")
         outdated = [relation for relation in self.relations if position in variables(relation)]
         self.relations[:] = [relation for relation in self.relations if relation not in outdated]
         self.solved = {at: old.with_values({position: value}) for at, old in self.solved.items()}

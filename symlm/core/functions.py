@@ -87,12 +87,12 @@ class Functions:
         return result
 
     def _log(self, factor: Scalar) -> Scalar:
-        for atom in self.field.atoms_of(factor):
-            if factor == atom.plain and atom.kind == "exp":
-                exponent: Scalar = atom.about
-                return exponent
-            if factor == atom.plain and atom.kind in ("root", "abs"):
-                return self.log(atom.about) * self.field.number(fmpq(1, 2) if atom.kind == "root" else 1)
+        atom = self.field.as_atom(factor)
+        if atom and atom.kind == "exp":
+            exponent: Scalar = atom.about
+            return exponent
+        if atom and atom.kind in ("root", "abs"):
+            return self.log(atom.about) * self.field.number(fmpq(1, 2) if atom.kind == "root" else 1)
         return self._atom("log", factor, self.log)
 
     def exp(self, scalar: Scalar) -> Scalar:
@@ -117,8 +117,8 @@ class Functions:
             return self.sqrt(self._exp(term, 1))
         if parts > 2:
             return self._atom("exp", term / self.field.number(parts), self.exp, (parts, self._exp(term, 1)))
-        logs = [atom for atom in self.field.atoms_of(term) if atom.kind == "log" and atom.plain == term]
-        return self.abs(logs[0].about) if logs else self._atom("exp", term, self.exp)
+        atom = self.field.as_atom(term)
+        return self.abs(atom.about) if atom and atom.kind == "log" else self._atom("exp", term, self.exp)
 
     def raised(self, base: Scalar, exponent: Scalar) -> Scalar:
         if (k := exponent.constant) is not None and k.q == 1 and abs(k) <= 1_000:

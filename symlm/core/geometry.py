@@ -5,15 +5,16 @@ polynomials in squared lengths, which are non-negative, and regression coefficie
 In those variables Cauchy-Schwarz, and that a projection is no longer than its vector, become evident.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from symlm.core.algebra import Algebra
 from symlm.core.field import Atom
 from symlm.core.polynomials import Scalar, factors
 from symlm.core.positivity import Fact, Region
-from symlm.core.words import OUTER, Matrix, rank
+from symlm.core.words import OUTER, Matrix
 
 Metric = tuple[tuple[str, Scalar], ...]  # a positive semidefinite matrix; () for the identity
+Plan = list[tuple[Metric, list[Matrix]]]  # vectors to make orthogonal, in order, under each inner product
 _MOST_VECTORS = 12
 
 
@@ -37,7 +38,9 @@ class Geometry:
         elif letter.kind == "diagonal":
             if split := self.weight_and_root(word[middle]):
                 yield split[0], algebra.product(split[1], algebra.of(vector))
-            elif algebra.entrywise:  # as for a dummy, it may be its own square
+            # Its square may be known too, as for a dummy or an absolute value.
+            is_abs = any(atom.kind == "abs" for atom in algebra.field.atoms_of(letter.about[1]))
+            if is_abs or (algebra.entrywise and not split):
                 yield (), algebra.of(word[middle:])
         elif letter.kind == "inverse":  # v' inv(A) v is w'Aw, for w = inv(A) v
             for part in self.inverted.get(word[middle], ()):
@@ -74,7 +77,18 @@ class Geometry:
         )
         return metric, algebra.diagonal(index, root)
 
-    def spaces(self, atoms: Iterable[Atom]) -> list[tuple[Metric, list[Matrix], list[Matrix]]]:
+    def plans(self, atoms: list[Atom]) -> list[Plan]:
+        """The order matters, as does leaving out a vector that has no bearing. These usually suffice."""
+        spaces = self._spaces(atoms, with_ones=False)
+        plans = [[(metric, vectors + units) for metric, vectors, units in spaces]]
+        if self.intercept:
+            plans.insert(
+                0, [(metric, vectors + units) for metric, vectors, units in self._spaces(atoms, True)]
+            )
+        plans += [[(metric, units + vectors) for metric, vectors, units in spaces], plans[0][::-1]]
+        return [plan for at, plan in enumerate(plans) if plan not in plans[:at]]
+
+    def _spaces(self, atoms: list[Atom], with_ones: bool) -> list[tuple[Metric, list[Matrix], list[Matrix]]]:
         """For each inner product in the atoms: the vectors that it is taken of, and the unit vectors."""
         algebra, letters = self.algebra, self.algebra.letters
         found: dict[tuple[object, Metric], list[Matrix]] = {}
@@ -96,16 +110,11 @@ class Geometry:
             own_units = [algebra.of(unit) for unit in units if unit and letters[unit].rows == size]
             ones = algebra.ones(size)
             vectors = self._projections_first(metric, [v for v in vectors[:_MOST_VECTORS] if v != ones])
-            products = [v for v in vectors if letters[max(v, key=rank)[0]].kind == "matrix"]
-            if self.intercept and size == "n" and not metric:
+            products = [v for v in vectors if self._is_product(v)]
+            if with_ones and size == "n" and not metric:
                 vectors.insert(0, ones)
-            elif any(
-                a in atoms
-                for v in [ones, *vectors]
-                for a in algebra.field.atoms_of(self.inner(metric, ones, v))
-                if a.kind != "size"
-            ):
-                vectors.insert(len(products), ones)
+            elif any(self._is_in_play(self.inner(metric, ones, v), atoms) for v in [ones, *vectors]):
+                vectors.insert(0 if self.intercept and not metric else len(products), ones)
             spaces.append((metric, vectors, own_units))
         return spaces
 
@@ -114,41 +123,49 @@ class Geometry:
         b = algebra.product(dict(metric), b) if metric else b
         return algebra.value(algebra.product({algebra.flip(word): scale for word, scale in a.items()}, b))
 
+    def _is_in_play(self, product: Scalar, atoms: list[Atom]) -> bool:
+        """Whether an inner product is one of the atoms, or a hypothesis has fixed it."""
+        own = [atom for atom in self.algebra.field.atoms_of(product) if atom.kind != "size"]
+        return any(atom in atoms for atom in own) if own else product != self.algebra.size("n")
+
+    def _is_product(self, vector: Matrix) -> bool:
+        return any(self.algebra.letters[char].kind in ("matrix", "inverse") for char in "".join(vector))
+
     def _projections_first(self, metric: Metric, vectors: list[Matrix]) -> list[Matrix]:
         def order(a: Matrix) -> int:
-            if self.algebra.letters[max(a, key=rank)[0]].kind != "matrix":
+            if not self._is_product(a):
                 return 1
             length = self.inner(metric, a, a)
             return -sum(self.inner(metric, a, b) == length for b in vectors if b is not a)
 
         return sorted(vectors, key=order)
 
-    def orthogonalise(self, region: Region, metric: Metric, vectors: list[Matrix]) -> None:
-        """Rewrites the region's atoms in the variables of Gram-Schmidt on these vectors."""
-        basis: list[tuple[Matrix, list[Scalar], Scalar]] = []  # each with its coefficients and squared length
-        for vector in vectors:
+    def orthogonalise(self, region: Region, gram: list[list[Scalar]]) -> None:
+        """Puts the variables of Gram-Schmidt for the atoms in a lower triangle of inner products."""
+        basis: list[tuple[int, list[Scalar]]] = []  # each vector's place, and its slopes on the earlier ones
+        lengths: list[Scalar] = []  # squared
+        for at, products in enumerate(gram):
             slopes: list[Scalar] = []
             unmatched: list[tuple[Scalar, Scalar]] = []
-            for other, other_slopes, length in basis:
-                product = self.inner(metric, vector, other)
-                product = self._less(region, product, slopes, other_slopes, [item[2] for item in basis])
-                slope = self._slope(region, product, region.inside(length))
-                slopes.append(region.zero if slope is None else slope)
-                if slope is None:
+            for (other, other_slopes), length in zip(basis, lengths, strict=True):
+                product = self._less(region, products[other], slopes, other_slopes, lengths)
+                if (slope := self._slope(region, product, region.inside(length))) is None:
                     unmatched.append((product, length))
                     break
-            square = self.inner(metric, vector, vector)
-            square = self._less(region, square, slopes, slopes, [item[2] for item in basis])
-            for product, length in unmatched:  # Cauchy-Schwarz is all that is left to say
-                region.facts.append(Fact(region.inside(square * length - product * product)))
-            length = square
-            if not unmatched and self._atom_to_solve(region, square):
+                slopes.append(slope)
+            length = square = self._less(region, products[at], slopes, slopes, lengths)
+            if self._atom_to_solve(region, square):
                 length = region.new_variable(nonnegative=True)
                 self._solve(region, square - length)
             else:
                 region.facts.append(Fact(square))
+            # Where no slope can be named, Cauchy-Schwarz is all that is left to say.
+            region.facts += [
+                Fact(region.inside(length * other - product * product)) for product, other in unmatched
+            ]
             if not unmatched:
-                basis.append((vector, slopes, length))
+                basis.append((at, slopes))
+                lengths.append(length)
 
     def _less(
         self, region: Region, product: Scalar, a: list[Scalar], b: list[Scalar], lengths: list[Scalar]

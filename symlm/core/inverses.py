@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from symlm.budget import spend
 from symlm.core.algebra import Algebra, fresh
-from symlm.core.field import Renaming, Symbols
+from symlm.core.field import Atom, Renaming, Symbols
 from symlm.core.functions import Functions
 from symlm.core.outcomes import Impossible
 from symlm.core.polynomials import Scalar, total
@@ -28,6 +28,7 @@ class Inverses:
         self.algebra, self.field, self.signs, self.functions = algebra, algebra.field, signs, functions
         self.known: dict[frozenset[tuple[str, Scalar]], Matrix] = {}
         self.injective: set[str] = set()  # letters of full column rank
+        signs.regions.is_definite = self._is_definite_form
 
     # Matrices of a known size
 
@@ -54,22 +55,24 @@ class Inverses:
         every = tuple(range(len(grid)))
         return self._minors(grid)(every, every)
 
-    def _grid_inverse(self, grid: Grid) -> Grid:
+    def _grid_inverse(self, grid: Grid, is_gram: bool = False) -> Grid:
         minor, every = self._minors(grid), tuple(range(len(grid)))
         det = minor(every, every)
         if not det:
             raise Impossible("the matrix is always singular")
         self.signs.assume_nonzero(det)
+        if is_gram:
+            self.signs.assume(det, is_evident=True)
         but = [every[:at] + every[at + 1 :] for at in every]
         return [[minor(but[c], but[r]) / (-det if (r + c) % 2 else det) for c in every] for r in every]
 
     # Inverses
 
-    def inverse(self, matrix: Matrix, size: Size) -> Matrix:
+    def inverse(self, matrix: Matrix, size: Size, is_gram: bool = False) -> Matrix:
         """Of a matrix that is invertible wherever the claim is defined."""
         algebra = self.algebra
         if isinstance(size, int):
-            grid = self._grid_inverse(self._grid(matrix, size))
+            grid = self._grid_inverse(self._grid(matrix, size), is_gram)
             words = (
                 (algebra.unit(size, r) + algebra.row_unit(size, c), grid[r][c])
                 for r in range(size)
@@ -93,7 +96,7 @@ class Inverses:
         algebra = self.algebra
         if diagonal := self._as_diagonal(matrix, size):
             index, entry = diagonal
-            self.signs.universal.add(index)
+            self.signs.facts.universal.add(index)
             self.signs.assume_nonzero(entry)
             return algebra.diagonal(index, self.functions.reciprocal(entry))
         if len(matrix) == 1 and matrix[word := next(iter(matrix))] == self.field.one:
@@ -215,6 +218,15 @@ class Inverses:
                 self._is_injective(word[len(word) // 2 :]) and self.signs.is_nonzero(scale)
             )
         return is_strict
+
+    def _is_definite_form(self, atom: Atom) -> bool:
+        """Whether it is v'Av for a positive definite A, and `one` or a unit vector v."""
+        word = atom.about
+        return (
+            atom.kind == "word"
+            and word[0] == self.algebra.flip(word[-1])
+            and self.is_definite({word[1:-1]: self.field.one})
+        )
 
     def _is_semidefinite_letter(self, char: str) -> bool:
         geometry, letter = self.signs.geometry, self.algebra.letters[char]

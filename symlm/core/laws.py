@@ -68,7 +68,7 @@ class Laws:
         return below == square_below and self._is_f(value**2, self.field.one, df)
 
     def _is_root(self, factor: Scalar) -> bool:
-        return any(atom.kind == "root" and atom.plain == factor for atom in self.field.atoms_of(factor))
+        return (atom := self.field.as_atom(factor)) is not None and atom.kind == "root"
 
     def _is_f(self, value: Scalar, df1: Scalar, df2: Scalar) -> bool:
         top = bottom = self.field.one

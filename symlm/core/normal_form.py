@@ -132,7 +132,8 @@ class NormalForms:
             case "diag":
                 return self._diag(self.matrix(args[0]), rows)
             case "inverse":
-                return self.inverses.inverse(self.matrix(args[0]), rows)
+                is_gram = args[0].op == "mul" and args[0].args[0].T is args[0].args[1]
+                return self.inverses.inverse(self.matrix(args[0]), rows, is_gram)
             case "sum" | "each" | "expect":
                 body = args[0] if term.op == "expect" else args[1]
                 entries = algebra.entries(self.matrix(body), sizes(body))
@@ -152,7 +153,7 @@ class NormalForms:
             if (body.op == "power" and body.args[1] % 2 == 0) or (
                 body.op == "mul" and body.args[0] is body.args[1]
             ):
-                self.signs.assume(self.scalar(term))
+                self.signs.assume(self.scalar(term), is_evident=True)
 
     def leading(self) -> str:
         return self.algebra.letter(Letter("matrix", "#leading", "p", "p_C", frozenset(), None))
@@ -214,6 +215,7 @@ class NormalForms:
             return
         matrix = self.matrix(about[0])
         if about[0].is_number and condition != "defined":
+            self._note_sums_of_squares(about[0])
             self.signs.assume(self.algebra.value(matrix), strict=condition == "definite")
         elif condition == "definite" and isinstance(about[0].rows.size, str):
             self.signs.geometry.semidefinite.append(matrix)

@@ -1,6 +1,7 @@
 """Rational functions in numbered variables, on python-flint's polynomials."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from math import comb, prod
 
 from flint import fmpq, fmpq_mpoly
@@ -42,6 +43,14 @@ def factors(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     """A constant and the irreducible factors, shortest first, each with its multiplicity."""
     if poly.is_constant():
         return poly.leading_coefficient(), []
+    if len(poly) == 1:
+        generator = poly.context().gen
+        return poly.leading_coefficient(), [
+            (generator(at), int(k)) for at, k in enumerate(poly.degrees()) if k
+        ]
+    if poly.total_degree() == 1:
+        content = reduce(fmpq.gcd, poly.coeffs()) * (1 if poly.leading_coefficient() > 0 else -1)
+        return content, [(poly / content, 1)]
     spend(len(poly) * max(1, int(poly.total_degree())) ** 2)
     constant, found = poly.factor()
     return constant, sorted(((factor, int(power)) for factor, power in found), key=lambda pair: len(pair[0]))
@@ -112,14 +121,23 @@ class Scalar:
         for a, b in ((self, other), (other, self)):
             if a.den.is_one() and a.num.is_constant():
                 return a if a.num.is_zero() else Scalar(a.num * b.num, b.den, self.relations)
-        return self.fraction(times(self.num, other.num), times(self.den, other.den))
+        if len(self.num) + len(other.num) < _SMALL or (self.den.is_one() and other.den.is_one()):
+            return self.fraction(times(self.num, other.num), times(self.den, other.den))
+        # Cancelling crosswise first keeps the polynomials small.
+        a, b = self.fraction(self.num, other.den), self.fraction(other.num, self.den)
+        num, den = times(a.num, b.num), times(a.den, b.den)
+        return self.fraction(num, den) if self.relations else Scalar(num, den, self.relations)
 
     def __truediv__(self, other: "Scalar") -> "Scalar":
-        return self.fraction(times(self.num, other.den), times(self.den, other.num))
+        return self * other**-1
 
     def __pow__(self, k: int) -> "Scalar":
         top, bottom = (self.num, self.den) if k >= 0 else (self.den, self.num)
-        return self if k == 1 else self.fraction(power(top, abs(k)), power(bottom, abs(k)))
+        top, bottom = (power(top, abs(k)), power(bottom, abs(k))) if abs(k) != 1 else (top, bottom)
+        if bottom.is_zero() or (self.relations and abs(k) > 1):
+            return self.fraction(top, bottom)
+        lead = bottom.leading_coefficient()
+        return Scalar(top / lead, bottom / lead, self.relations)
 
     def __bool__(self) -> bool:
         return not self.num.is_zero()

@@ -15,7 +15,7 @@ from symlm.core.field import OutOfAtoms
 from symlm.core.outcomes import Impossible
 from symlm.core.polynomials import Poly, Scalar, coefficients, factors, times, variables
 
-_EFFORT = 400  # rules tried for one question
+_EFFORT = 400  # rules tried for one question; those on long polynomials count for more
 _FACT_DEPTH = 3
 
 
@@ -180,7 +180,7 @@ class Region:
     def _holds(self, poly: Poly, strict: bool, depth: int) -> bool:
         if self._evident(poly, strict):
             return True
-        self.effort -= 1
+        self.effort -= 1 + len(poly) ** 2 // 400
         if self.effort < 0 or poly.is_constant() or any(poly(*point) < 0 for point in self._points):
             return False
         spend()

@@ -7,7 +7,6 @@ from symlm.core.algebra import fresh
 from symlm.core.normal_form import NormalForms, sizes
 from symlm.core.outcomes import Impossible
 from symlm.core.polynomials import Scalar, factors
-from symlm.core.positivity import Fact
 from symlm.core.words import Matrix, rank
 from symlm.meaning import terms
 from symlm.meaning.problem import Comparison, Problem
@@ -42,7 +41,7 @@ class Premises:
         self._indices()
         self._sizes()
         is_general = problem.design.op == "variable"
-        self.signs.geometry.intercept = problem.intercept or not is_general
+        self.signs.geometry.intercept = problem.intercept and is_general
         # Equations about the data come first, so that nothing is worked out without them.
         plain = [h for h in problem.hypotheses if h.relation == "=" and not _is_partial(h.gap)]
         if is_general:
@@ -52,7 +51,7 @@ class Premises:
         if problem.covariance:
             self._semidefinite(problem.covariance)
         if not is_general and problem.full_rank:
-            self.signs.deferred.append(lambda: self._named_design(plain))
+            self.signs.facts.deferred.append(lambda: self._named_design(plain))
         others = [h for h in problem.hypotheses if h not in plain]
         for hypothesis in sorted(others, key=lambda h: (_is_partial(h.gap), h.relation != "=")):
             self._assume(hypothesis)
@@ -66,8 +65,8 @@ class Premises:
                 index, _, *skipped = term.args
                 self.algebra.distinct |= {frozenset([index, place]) for place in skipped}
                 if not skipped:
-                    self.signs.universal.add(index)
-        self.signs.universal.update(
+                    self.signs.facts.universal.add(index)
+        self.signs.facts.universal.update(
             index for hypothesis in self.problem.hypotheses for index in hypothesis.every
         )
 
@@ -78,7 +77,7 @@ class Premises:
             chain[0] = size(self.problem.nested.columns.size)
         gaps = [high - low - one for low, high in pairwise(chain)]
         gaps += [size(other) - one for other in self.problem.sizes if other not in ("n", "p", "p_C")]
-        self.signs.facts += [Fact(gap) for gap in gaps if gap.constant is None]
+        self.signs.facts.nonnegative += [gap for gap in gaps if gap.constant is None]
         if any("sigma" in term.free for term in self.problem.parts if term.op == "variable"):
             self.signs.assume(self.forms.scalar(terms.variable("sigma")), strict=True)
 
@@ -122,11 +121,11 @@ class Premises:
         for subset in subsets:
             part = terms.stack(subset, (terms.Axis(len(subset)), X.rows))
             try:
-                self.signs.assume(self.forms.scalar(terms.apply("det", part * part.T)), strict=True)
+                self.signs.assume(
+                    self.forms.scalar(terms.apply("det", part * part.T)), strict=True, is_evident=True
+                )
             except Impossible:
-                raise (
-                    Contradiction(assumed[-1]) if assumed else Undefined("its columns are collinear", X)
-                ) from None
+                raise Contradiction(assumed[-1]) if assumed else Undefined("X is singular", X) from None
 
     def defined(self, parts: list[Term]) -> None:
         """Small terms first, so that each benefits from what the simpler ones imply."""
@@ -170,7 +169,7 @@ class Premises:
         self._equation(term - term.T, ())
         matrix, size = self.forms.matrix(term), term.rows.size
         index = fresh(size) if isinstance(size, str) else 0
-        self.signs.universal |= {index} if isinstance(index, Index) else set()
+        self.signs.facts.universal |= {index} if isinstance(index, Index) else set()
         self.signs.assume(self.algebra.entry(matrix, (size, size), index, index))
         self.signs.geometry.semidefinite.append(matrix)
 
@@ -202,9 +201,8 @@ class Premises:
         if not cases:
             raise Impossible
         factor = cases[self.choose(len(cases))]
-        for atom in self.field.atoms_of(factor):
-            if atom.plain == factor and atom.kind in ("root", "abs"):
-                self._is_zero(atom.about)
+        if (atom := self.field.as_atom(factor)) and atom.kind in ("root", "abs"):
+            self._is_zero(atom.about)
         self.field.impose(factor)
 
     def _vanishes(self, matrix: Matrix, rows: Size, columns: Size) -> None:
@@ -216,6 +214,8 @@ class Premises:
                 if word in algebra.current(matrix):
                     return
                 continue
+            if self.field.depends(lead) & self.signs.facts.universal and not self.signs.is_nonzero(lead):
+                return  # the case may differ from index to index, so the hypothesis goes unused
             self.signs.assume_nonzero(lead)
             if rows == columns:  # the trace shows up clashes such as H = I
                 trace = algebra.trace(matrix, rows)

@@ -33,6 +33,8 @@ class Attempt(NamedTuple):
 
 def prove(problem: Problem, check_premises: bool = False) -> Attempt:
     """`check_premises` spends more effort on finding that the hypotheses cannot all hold."""
+    if attempt := next((attempt for attempt in map(prove, problem.wider) if attempt.is_proof), None):
+        return attempt
     if not (preliminary := prove_lemmas(problem)).is_proof:
         return preliminary
     impossible: list[Impossible] = []
@@ -137,7 +139,7 @@ def _prove_case(
             if check_premises:
                 forms.signs.check_consistent()
             for at, goal in enumerate(problem.goals):
-                if not _Goals(forms).holds(goal):
+                if not _Goals(problem, forms).holds(goal):
                     forms.signs.check_consistent()
                     return at, "", False
         except Stuck as stuck:
@@ -150,7 +152,8 @@ def _prove_case(
 
 
 class _Goals:
-    def __init__(self, forms: NormalForms) -> None:
+    def __init__(self, problem: Problem, forms: NormalForms) -> None:
+        self.problem = problem
         self.forms, self.algebra, self.signs = forms, forms.algebra, forms.signs
 
     def holds(self, goal: Goal) -> bool:
@@ -183,16 +186,32 @@ class _Goals:
             if t.op in ("sum", "trace")
         }
         for size in sorted(size for size in sums if isinstance(size, str)):
-            summand = _summand(gap, Index("i", terms.Axis(size)))
-            if summand and self.signs.is_nonnegative(self.forms.scalar(summand), strict):
-                return True
+            for whole in dict.fromkeys([gap, self.with_leverages(gap)]):
+                summand = _summand(whole, Index("i", terms.Axis(size)))
+                if summand and self.signs.is_nonnegative(self.forms.scalar(summand), strict):
+                    return True
         return False
+
+    def with_leverages(self, term: Term) -> Term:
+        """With p as the trace of the hat matrix, which makes it a sum over the cases."""
+        X = self.problem.design
+        if not self.problem.full_rank or X.columns.size != "p":
+            return term
+        return terms.substitute(
+            term, {terms.size(X.columns): terms.apply("trace", X * terms.inverse(X.T * X) * X.T)}
+        )
 
     def is_semidefinite(self, gap: Term, strict: bool) -> bool:
         if not self.are_equal(gap, gap.T):
             return False
         z = terms.variable("#direction", gap.rows.whole())
-        if not self.is_nonnegative(z.T * (gap * z), False):
+        # Any invertible matrix may stand before z, and those that the gap inverts clear its inverses.
+        inverted = [
+            term.args[0]
+            for term in terms.subterms([gap])
+            if term.op == "inverse" and sizes(term) == sizes(gap)
+        ]
+        if not any(self.is_nonnegative(v.T * (gap * v), False) for v in (z, *(A * z for A in inverted))):
             return False
         return not strict or self.signs.is_nonzero(self.forms.scalar(terms.apply("det", gap)))
 

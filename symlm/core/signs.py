@@ -1,97 +1,100 @@
-"""What is known to be positive, non-negative or not zero, and what follows from it."""
+"""Whether a scalar is positive, non-negative or not zero, given the facts."""
 
-from collections.abc import Callable, Iterator
 from functools import reduce
 
 from flint import arb, fmpq
 
 from symlm.core.algebra import Algebra
+from symlm.core.facts import Facts
 from symlm.core.field import Atom
-from symlm.core.geometry import Geometry, Metric
+from symlm.core.geometry import Geometry
 from symlm.core.outcomes import Impossible
 from symlm.core.polynomials import Scalar, coefficients, factors
-from symlm.core.positivity import Fact, Region
-from symlm.core.words import Matrix
-from symlm.meaning.terms import Index, Place
+from symlm.core.positivity import Fact
+from symlm.core.regions import NEVER_ZERO, Regions, enclosure
 
-Plan = list[tuple[Metric, list[Matrix]]]  # vectors to make orthogonal, in order, under each inner product
-
-_NONNEGATIVE, _POSITIVE = ("root", "abs", "exp", "pi", "rank"), ("exp", "pi")
+_SPECIAL = ("root", "abs", "log", "exp", "delta")
 
 
 class Signs:
     def __init__(self, algebra: Algebra) -> None:
-        self.algebra, self.field = algebra, algebra.field
+        self.field = algebra.field
+        self.facts = Facts(self.field)
         self.geometry = Geometry(algebra, self.sign)
-        self.facts: list[Fact] = []
-        self.nonzero: list[Scalar] = []
-        self.universal: set[Index] = set()  # what is known at one of these indices holds at every index
+        self.regions = Regions(self.facts, self.geometry)
         self.answers: dict[tuple[Scalar, bool], bool] = {}
-        self.regions: dict[object, tuple[list[Plan], list[Region]]] = {}
-        self.deferred: list[
-            Callable[[], None]
-        ] = []  # premises that are worked out only if a sign is asked for
         self.field.is_nonzero = self.is_nonzero
+
+    def _factors(self, scalar: Scalar) -> tuple[int, list[tuple[Scalar, int]]]:
+        """Its sign is the first times the signs of the factors' powers."""
+        (top, above), (bottom, below) = factors(scalar.num), factors(scalar.den)
+        found = sorted(above + below, key=lambda pair: len(pair[0]))
+        return 1 if top * bottom > 0 else -1, [(self.field.number(poly), power) for poly, power in found]
 
     # Learning
 
     def assume_nonzero(self, scalar: Scalar) -> None:
         if not scalar:
             raise Impossible("it is always zero")
-        for factor, _ in factors(scalar.num)[1]:
-            if (value := self.field.number(factor)) not in self.nonzero:
-                self.nonzero.append(value)
+        for factor, _ in self._factors(self.field.number(scalar.num))[1]:
+            if factor not in self.facts.nonzero:
+                self.facts.nonzero.append(factor)
                 self._reconsider()
-                for atom in self.field.atoms_of(value):
-                    if atom.plain == value and atom.kind in ("root", "abs"):
-                        self.assume_nonzero(atom.about)
+                if (atom := self.field.as_atom(factor)) and atom.kind in ("root", "abs"):
+                    self.assume_nonzero(atom.about)
 
-    def assume(self, scalar: Scalar, strict: bool = False) -> None:
-        """Takes the scalar to be non-negative, or positive."""
+    def assume(self, scalar: Scalar, strict: bool = False, is_evident: bool = False) -> None:
+        """Takes the scalar to be non-negative, or positive. `is_evident` says that it is so for any data."""
         if strict:
             self.assume_nonzero(scalar)
-        if not scalar:
-            return
-        # Keep only the factors that the fact says something about.
-        constant, found = factors(scalar.num * scalar.den)
-        rest = self.field.number(1 if constant > 0 else -1)
-        for at, (poly, power) in enumerate(found):
-            factor = self.field.number(poly)
-            is_last = at == len(found) - 1 and rest.constant is not None and power % 2
-            sign = 0 if is_last else 1 if power % 2 == 0 else self.sign(factor)
-            rest *= self.field.number(sign) if sign and self.is_nonzero(factor) else factor**power
-        if rest.constant is None:
-            self.facts.append(Fact(rest))
-            self._reconsider()
-        elif rest.constant < 0:
+        if scalar.constant is None:
+            self.facts.deferred.append(lambda: self._learn(self.field.current(scalar), is_evident))
+        elif scalar.constant < 0:
             raise Impossible("it is always negative")
 
-    def _catch_up(self) -> None:
-        while self.deferred:
-            self.deferred.pop()()
+    def _learn(self, scalar: Scalar, is_evident: bool) -> None:
+        """Records the fact without the factors that it says nothing about."""
+        if not scalar:
+            return
+        total_sign, found = self._factors(scalar)
+        signs = [1 if power % 2 == 0 else self._stated_sign(factor) for factor, power in found]
+        for at, (factor, _) in enumerate(found):  # the longest unknown factor is left to follow from the rest
+            if not signs[at] and signs.count(0) > 1:
+                signs[at] = self.sign(factor)
+        if 0 not in signs and total_sign * (-1) ** signs.count(-1) > 0:
+            return
+        rest = self.field.number(total_sign)
+        for (factor, power), sign in zip(found, signs, strict=True):
+            is_dropped = sign and ((scalar.den % factor.num).is_zero() or self.is_nonzero(factor))
+            rest *= self.field.number(sign) if is_dropped else factor**power
+        if rest.constant is not None:
+            raise Impossible("it is always negative")
+        (self.facts.evident if is_evident else self.facts.nonnegative).append(rest)
+        self._reconsider()
 
     def _reconsider(self) -> None:
         self.answers = {question: True for question, answer in self.answers.items() if answer}
 
     def check_consistent(self) -> None:
         """Raises Impossible if the facts can be seen to contradict each other."""
-        self._catch_up()
-        for scalar in self.nonzero:
-            if not self.field.current(scalar):
-                raise Impossible("the hypotheses make something zero that cannot be")
-        facts, self.answers = self.facts, {}
-        for at, fact in enumerate(facts):
-            self.facts = facts[:at] + facts[at + 1 :]
-            if self._proves(-self.field.current(fact.value), True, []):
-                raise Impossible("the hypotheses contradict each other")
-        self.facts, self.answers = facts, {}
+        facts, field = self.facts, self.field
+        facts.catch_up()
+        if not all(map(field.current, facts.nonzero)):
+            raise Impossible("the hypotheses make something zero that cannot be")
+        for value in [*map(field.current, facts.nonnegative + facts.evident)]:
+            if self.is_positive(-value):
+                raise Impossible("it is always negative")
+        for position in list(field.solved):
+            for region in self.regions.around([field.at[position]], []):
+                if any(region.holds(-fact.value, strict=True) for fact in region.facts):
+                    raise Impossible("the hypotheses contradict each other")
 
     # Asking
 
     def is_nonnegative(self, scalar: Scalar, strict: bool = False) -> bool:
         if (constant := scalar.constant) is not None:
             return constant > 0 if strict else constant >= 0
-        self._catch_up()
+        self.facts.catch_up()
         if (scalar, strict) not in self.answers:
             self.answers[scalar, strict] = False  # a proof may not lean on itself
             self.answers[scalar, strict] = self._proves(self.field.current(scalar), strict, [])
@@ -102,240 +105,164 @@ class Signs:
 
     def sign(self, scalar: Scalar) -> int:
         """1 if it is known to be non-negative, -1 if non-positive, and otherwise 0."""
-        self._catch_up()
-        if Fact(-scalar) in self.facts:
-            return -1
-        return 1 if self.is_nonnegative(scalar) else -1 if self.is_nonnegative(-scalar) else 0
+        self.facts.catch_up()
+        stated = self._stated_sign(scalar)
+        return stated or (1 if self.is_nonnegative(scalar) else -1 if self.is_nonnegative(-scalar) else 0)
+
+    def _stated_sign(self, scalar: Scalar) -> int:
+        return 1 if self.facts.states(scalar) else -1 if self.facts.states(-scalar) else 0
 
     def is_nonzero(self, scalar: Scalar) -> bool:
-        return bool(scalar) and all(self._is_nonzero(self.field.number(f)) for f, _ in factors(scalar.num)[1])
+        found = self._factors(self.field.number(scalar.num))[1] if scalar else None
+        return found is not None and all(self._is_nonzero(factor) for factor, _ in found)
 
     def _is_nonzero(self, factor: Scalar) -> bool:
-        if factor in self.nonzero:
+        atom = self.field.as_atom(factor)
+        if factor in self.facts.nonzero or (atom and atom.kind in NEVER_ZERO):
             return True
-        atoms = self.field.atoms_of(factor)
-        if atoms[0].plain == factor and atoms[0].kind in ("root", "abs"):
-            return self.is_nonzero(atoms[0].about)
-        if len(factor.num) == 1 and atoms[0].kind in ("size", *_POSITIVE):
-            return True
-        self._catch_up()
-        known = [value for scalar in self.nonzero for value in self._instances(scalar, atoms)]
-        return (
-            any((value.num % factor.num).is_zero() for value in known if value)
-            or self.is_positive(factor)
-            or self.is_positive(-factor)
-        )
+        if atom and atom.kind in ("root", "abs"):
+            return self.is_nonzero(atom.about)
+        self.facts.catch_up()
+        known = self.facts.instances(self.facts.nonzero, self.field.atoms_of(factor))
+        is_known = any((value.num % factor.num).is_zero() for value in known if value)
+        return is_known or self.is_positive(factor) or self.is_positive(-factor)
 
     def is_zero(self, scalar: Scalar) -> bool:
         """Beyond the normal form: zero because of the signs, or because a sum of squares is."""
-        scalar = self.field.number(self.field.current(scalar).num)
-        return (
-            not scalar
-            or (self.is_nonnegative(-(scalar**2)) if len(scalar.num) < 3 else False)
-            or (self.is_nonnegative(scalar) and self.is_nonnegative(-scalar))
-        )
+        field = self.field
+        scalar = field.number(field.current(scalar).num)
+        if not scalar:
+            return True
+        self.facts.catch_up()
+        is_constrained = any(len(field.depends(value)) for value in self.facts.nonnegative) or field.solved
+        if not is_constrained and not any(
+            atom.kind in ("abs", "root", "size") for atom in field.atoms_of(scalar)
+        ):
+            return False
+        for factor, _ in self._factors(scalar)[1]:
+            if self.is_nonnegative(factor) and self.is_nonnegative(-factor):
+                return True
+        return self._has_abs(scalar) and self.is_nonnegative(scalar) and self.is_nonnegative(-scalar)
+
+    def _has_abs(self, scalar: Scalar) -> bool:
+        return any(atom.kind in ("abs", "root") for atom in self.field.atoms_of(scalar))
 
     # Proving
 
     def _proves(self, goal: Scalar, strict: bool, extra: list[Fact]) -> bool:
-        if Fact(goal) in self.facts and (not strict or goal in self.nonzero or -goal in self.nonzero):
+        atoms = self.field.atoms_of(goal)
+        if self.facts.states(goal) and (not strict or {goal, -goal} & {*self.facts.nonzero}):
             return True
-        if len(goal.num) == 1 and goal.constant is None and not extra and self._is_unconstrained(goal):
+        if not extra and self._is_unconstrained(goal):
             return False
         try:
-            if any(region.holds(goal, strict) for region in self._regions(goal, extra)):
+            if any(region.holds(goal, strict) for region in self.regions.around(atoms, extra)):
                 return True
         except Impossible:
             if extra:  # this case of an absolute value never arises
                 return True
             raise
-        special = [
-            atom for atom in self.field.atoms_of(goal) if atom.kind in ("root", "abs", "log", "exp", "delta")
-        ]
-        return bool(special) and self._without(special[0], goal, strict, extra)
-
-    def _is_unconstrained(self, term: Scalar) -> bool:
-        """Whether it is an odd power of an entry that no fact mentions; this only saves time."""
-        atom, *others = self.field.atoms_of(term)
-        if others or atom.kind != "entry" or term.num.total_degree() % 2 == 0:
+        special = [atom for atom in atoms if atom.kind in _SPECIAL]
+        if special:
+            return self._without(special[0], goal, strict, extra)
+        # Factors may each need their own change of variables.
+        total_sign, found = self._factors(goal)
+        if extra or len(found) < 2 or (strict and not self.is_nonzero(goal)):
             return False
-        return all(
-            atom.about[0] not in self.field.depends(fact.value)
-            or any(a.kind == "word" for a in self.field.atoms_of(fact.value))
-            for fact in self.facts
+        return (
+            reduce(
+                lambda sign, pair: sign and sign * (self.sign(pair[0]) if pair[1] % 2 else 1),
+                found,
+                total_sign,
+            )
+            > 0
         )
+
+    def _is_unconstrained(self, goal: Scalar) -> bool:
+        """Whether it is just an entry that no fact is about; this only saves time."""
+        atom = self.field.as_atom(goal) or self.field.as_atom(-goal)
+        if not atom or atom.kind != "entry" or self.field.version:
+            return False
+        return not any(atom.about[0] in self.field.depends(value) for value in self.facts.nonnegative)
 
     def _without(self, atom: Atom, goal: Scalar, strict: bool, extra: list[Fact]) -> bool:
         """Proves the goal by a case split or a bound that does away with the atom."""
         field = self.field
-        if atom.kind == "abs":
-            cases = ((goal.with_values({atom.position: f}), Fact(f)) for f in (atom.about, -atom.about))
-            return all(self._proves(case, strict, [*extra, fact]) for case, fact in cases)
+
+        def holds(scalar: Scalar, strict: bool = False, *more: Fact) -> bool:
+            if (constant := scalar.constant) is not None and not more and not extra:
+                return constant > 0 if strict else constant >= 0
+            return self._proves(scalar, strict, [*extra, *more])
+
+        goal = (
+            field.number(goal.num) * field.number(goal.den)
+            if atom.position in field.number(goal.den).variables()
+            else goal
+        )
         if atom.kind == "delta":
             return all(
-                self._proves(goal.with_values({atom.position: v}), strict, extra)
-                for v in (field.zero, field.one)
+                holds(goal.with_values({atom.position: value}), strict) for value in (field.zero, field.one)
             )
-        goal = field.number(goal.num) * field.number(goal.den)
-        if not (line := goal.solved_for(atom.position)):
+        about = field.current(atom.about)
+        if atom.kind == "abs":
+            return all(holds(goal.with_values({atom.position: f}), strict, Fact(f)) for f in (about, -about))
+        if (
+            not (line := goal.solved_for(atom.position))
+            or atom.position in field.number(goal.den).variables()
+        ):
             return False
-        slope, rest = line
-
-        def holds(scalar: Scalar, strict: bool = False) -> bool:
-            return self._proves(scalar, strict, extra)
-
+        slope, rest = (part / field.number(goal.den) for part in line)
         if atom.kind == "root":
-            excess = rest * rest - slope * slope * atom.about
+            excess = rest * rest - slope * slope * about
             if holds(rest, strict) and (holds(slope) or holds(excess, strict)):
                 return True
             return holds(slope) and holds(-excess, strict)
         if atom.kind == "exp":
-            return holds(slope) and holds(rest + slope * (field.one + atom.about), strict)
+            return holds(slope) and holds(rest + slope * (field.one + about), strict)
         if not (logs := self._as_one_log(goal)):
             return False
         slope, ratio, rest = logs
-        if holds(slope):  # 1 - 1/t <= log(t) <= t - 1
-            return holds(rest + slope * (field.one - ratio**-1), strict)
-        return holds(-slope) and holds(rest + slope * (ratio - field.one), strict)
+        is_rising = holds(slope)
+        if not is_rising and not holds(-slope):
+            return False
+        # 1 - c/t <= log(t/c) <= t/c - 1, which is tight where t is c.
+        for c in self._touching_points(ratio):
+            bound = field.one - c / ratio if is_rising else ratio / c - field.one
+            if holds(rest + slope * (bound + self._log_bound(c, is_rising)), strict):
+                return True
+        return False
+
+    def _touching_points(self, ratio: Scalar) -> list[Scalar]:
+        """1, and any number that a fact compares the ratio with."""
+        field, found = self.field, [self.field.one]
+        for value in self.facts.nonnegative:
+            for shifted in (ratio - value, ratio + value):
+                if shifted.constant is not None and shifted.constant > 0:
+                    found.append(field.number(shifted.constant))
+        return found
+
+    def _log_bound(self, number: Scalar, is_lower: bool) -> Scalar:
+        assert number.constant is not None
+        return self.field.number(
+            enclosure(arb(number.constant).log())[not is_lower] if number.constant != 1 else 0
+        )
 
     def _as_one_log(self, goal: Scalar) -> tuple[Scalar, Scalar, Scalar] | None:
         """The goal as `slope log(ratio) + rest`, gathering the logs whose slopes are in proportion."""
         field = self.field
         logs = [atom for atom in field.atoms_of(goal) if atom.kind == "log"]
-        slopes = [coefficients(goal.num, atom.position)[1] for atom in logs]
-        shares = [(field.number(slope) / field.number(slopes[0])).constant for slope in slopes]
-        gathered = [(atom, share) for atom, share in zip(logs, shares, strict=True) if share is not None]
+        slopes = [goal.fraction(coefficients(goal.num, atom.position)[:2][-1], goal.den) for atom in logs]
+        shares = [(slope / slopes[0]).constant if slopes[0] else None for slope in slopes]
+        gathered = [(atom, share) for atom, share in zip(logs, shares, strict=True) if share]
+        if not gathered:
+            return None
         unit = reduce(fmpq.gcd, (share for _, share in gathered))
-        slope, ratio, rest = field.number(slopes[0] * unit), field.one, goal
+        slope, ratio, rest = slopes[0] * field.number(unit), field.one, goal
         for atom, share in gathered:
             power = int((share / unit).p)
             sign = self.sign(atom.about) if power % 2 else 1
             if not sign or abs(power) > 20:
                 return None
-            ratio *= (atom.about * field.number(sign)) ** power
+            ratio *= (field.current(atom.about) * field.number(sign)) ** power
             rest -= slope * field.number(power) * atom.plain
         return None if logs[0] in field.atoms_of(rest) else (slope, ratio, rest)
-
-    def _instances(self, scalar: Scalar, atoms: list[Atom]) -> Iterator[Scalar]:
-        """What is known of the scalar holds for these too: it at each index of the atoms."""
-        field = self.field
-        yield field.current(scalar)
-        if general := field.depends(scalar) & self.universal if self.universal else None:
-            places: list[Place] = [p for atom in atoms for p in atom.depends if isinstance(p, Index)]
-            for index in general:
-                assert isinstance(index, Index)
-                literals = [a.about[2] for a in atoms if a.kind == "entry" and a.about[1] == index.size]
-                for place in dict.fromkeys(
-                    [p for p in places if isinstance(p, Index) and p.size == index.size] + literals
-                ):
-                    if place is not index:
-                        yield field.rename(scalar, {index: place})
-
-    def _relevant(self, goal: Scalar, extra: list[Fact]) -> tuple[list[Atom], list[Fact], list[Scalar]]:
-        """The atoms of the goal and of the facts that bear on it, those facts, and what is not zero."""
-        field, atoms = self.field, self.field.atoms_of(goal)
-        pool = extra + [Fact(value) for fact in self.facts for value in self._instances(fact.value, atoms)]
-        if any(atom.kind in ("word", "entry") for atom in atoms):  # eliminated lengths still bound the rest
-            for position, value in field.solved.items():
-                if field.at[position].kind == "word":
-                    atoms += [field.at[position], *field.atoms_of(value)]
-        reached = {atom.position for atom in atoms if atom.kind != "size"}
-        chosen: set[int] = set()
-        for _ in range(3):
-            for at, fact in enumerate(pool):
-                own = {position for position in fact.value.variables() if field.at[position].kind != "size"}
-                is_about_data = bool(own) and bool(
-                    own & reached or any(field.at[p].kind == "root" for p in own)
-                )
-                if not own or is_about_data or at < len(extra):
-                    chosen.add(at)
-                    reached |= own
-        facts = sorted(
-            (pool[at] for at in sorted(chosen)),
-            key=lambda fact: any(a.kind != "size" for a in field.atoms_of(fact.value)),
-        )
-        positions = reached | {p for scalar in (goal, *(f.value for f in facts)) for p in scalar.variables()}
-        atoms = [field.at[position] for position in sorted(positions)]
-        known = [value for scalar in self.nonzero for value in self._instances(scalar, atoms)]
-        return (
-            atoms,
-            facts,
-            [value for value in known if not positions.isdisjoint(value.variables()) or not value],
-        )
-
-    def _regions(self, goal: Scalar, extra: list[Fact]) -> Iterator[Region]:
-        """Ever more costly changes of variables in which the goal may become evident."""
-        atoms, facts, nonzero = self._relevant(goal, extra)
-        key = (*atoms, *facts, *nonzero, self.field.version, len(self.geometry.semidefinite))
-        if key not in self.regions:
-            self.regions[key] = self._plans(atoms), []
-        plans, regions = self.regions[key]
-        for at, plan in enumerate(plans):
-            if at == len(regions):
-                regions.append(self._region(atoms, facts, nonzero, plan))
-            yield regions[at]
-
-    def _plans(self, atoms: list[Atom]) -> list[Plan]:
-        spaces = self.geometry.spaces(atoms)
-        plans = [[(metric, vectors + units) for metric, vectors, units in spaces]]
-        if any(units for _, _, units in spaces):
-            plans.append([(metric, units + vectors) for metric, vectors, units in spaces])
-        return plans + [plans[0][::-1]] * (len(spaces) > 1)
-
-    def _region(self, atoms: list[Atom], facts: list[Fact], nonzero: list[Scalar], plan: Plan) -> Region:
-        field = self.field
-        for metric, vectors in plan:  # make every atom first: the region takes the variables left over
-            for at, vector in enumerate(vectors):
-                for other in vectors[: at + 1]:
-                    self.geometry.inner(metric, vector, other)
-        region = Region(field.zero, len(field.generators) - len(field.atoms))
-        for atom in field.at.values():
-            if atom.kind in _NONNEGATIVE:
-                region.nonnegative.add(atom.position)
-            if atom.kind in (*_POSITIVE, "size") and atom.position not in field.solved:
-                region.nonzero.append(atom.plain.num)
-            if atom.kind == "size":
-                region.whole.add(atom.position)
-        for scalar in nonzero:
-            region.not_zero(region.inside(scalar))
-        region.facts = [Fact(region.inside(fact.value)) for fact in (*facts, *self._enclosures(atoms))]
-        count = len(field.atoms)
-        for metric, vectors in plan:
-            self.geometry.orthogonalise(region, metric, vectors)
-        if len(field.atoms) != count:
-            return self._region(atoms, facts, nonzero, plan)
-        self._use_roots(region, facts)
-        region.absorb_facts()
-        return region
-
-    def _use_roots(self, region: Region, facts: list[Fact]) -> None:
-        """Makes each root in a fact a variable of its own, by solving `root^2 = radicand` for another."""
-        roots = {
-            atom: None for fact in facts for atom in self.field.atoms_of(fact.value) if atom.kind == "root"
-        }
-        for root in roots:
-            equation = region.inside(root.plain) ** 2 - region.inside(root.about)
-            for variable, value in region.solutions(equation):
-                if variable not in region.whole:
-                    region.facts += [Fact(value)] * (variable in region.nonnegative)
-                    region.put(variable, value)
-                    break
-
-    def _enclosures(self, atoms: list[Atom]) -> Iterator[Fact]:
-        """Rational bounds on pi, and on logs and exponentials of numbers."""
-        for atom in atoms:
-            if atom.kind == "pi":
-                ball = arb.pi()
-            elif (
-                atom.kind in ("log", "exp")
-                and atom.about.constant is not None
-                and abs(atom.about.constant) < 10**6
-            ):
-                ball = getattr(arb(atom.about.constant), atom.kind)()
-            else:
-                continue
-            scaled = ball * 10**12
-            low, high = scaled.lower().floor().unique_fmpz(), scaled.upper().ceil().unique_fmpz()
-            if low is not None and high is not None:
-                yield Fact(atom.plain - self.field.number(fmpq(low, 10**12)))
-                yield Fact(self.field.number(fmpq(high, 10**12)) - atom.plain)

@@ -236,6 +236,8 @@ class Words:
         for old in [old for old in self.rules if left in old]:
             yield self.rules.pop(old) | {old: minus_one}
         self.rules[left] = right
+        if len(left) == 1 and right == {self.flip(left): self.field.one}:  # the letter is symmetric
+            self.transposes[ord(self.flip(left))] = self.flip(left)
         self.forget()
         for other in list(self.rules):
             for first, second in {(left, other): None, (other, left): None}:

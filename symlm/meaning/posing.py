@@ -1,7 +1,9 @@
 """A claim and its context, posed as a Problem."""
 
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from symlm.errors import InputError
 from symlm.meaning import problem, shapes, terms
@@ -12,25 +14,14 @@ from symlm.meaning.scope import Scope
 from symlm.meaning.shapes import Misfit
 from symlm.meaning.terms import CASES, Index, Term, variable
 from symlm.syntax import tree
-from symlm.syntax.parser import parse_formula
+from symlm.syntax.formula import expand
+from symlm.syntax.parser import parse_expression, parse_formula
 from symlm.syntax.script import Context
 
 SIMPLE, GENERAL = parse_formula("y ~ x"), parse_formula("y ~ .")
-_OF_SIMPLE_REGRESSION = {
-    "x",
-    "xbar",
-    "Sxx",
-    "Sxy",
-    "Syx",
-    "sx",
-    "r",
-    "b0",
-    "b1",
-    "beta0",
-    "beta1",
-    "β0",
-    "β1",
-}
+_OF_SIMPLE_REGRESSION = {"x", "xbar", "Sxx", "Sxy", "Syx", "sx", "r"}
+_OF_SIMPLE_REGRESSION |= {vector + at for vector in ("b", "beta", "β") for at in "01"}
+_MANY_COEFFICIENTS = 4  # beyond this, matrices are much quicker than the entries of inv(X'X)
 _EPS = {tree.Name(name) for name in ("eps", "epsilon", "ε")}
 
 
@@ -45,7 +36,38 @@ def with_model(claim: tree.Node, context: Context) -> Context:
 
 def pose(claim: tree.Claim, context: Context, relaxed: Set[str] = frozenset()) -> Problem:
     """Raises InputError if the claim has no meaning. `relaxed` names assumptions to do without."""
-    return _Posing(with_model(claim, context), relaxed).posed(claim)
+    context = with_model(claim, context)
+    posed = _Posing(context, relaxed).posed(claim)
+    p = posed.design.columns.size
+    if isinstance(p, int) and p > _MANY_COEFFICIENTS and (general := _as_general(context, p)):
+        with suppress(InputError):  # the claim may not have a meaning there
+            posed.wider.append(_Posing(general, relaxed).posed(claim))
+    return posed
+
+
+def _as_general(context: Context, p: int) -> Context | None:
+    """A model with named predictors as `y ~ .`, with each plain predictor defined as a column of X."""
+    assert context.model
+    model = expand(context.model)
+    mentioned = {node.name for node in tree.walk(context.model) if isinstance(node, tree.Name)}
+    if (
+        context.compact
+        or not isinstance(model.response, tree.Name)
+        or mentioned & (context.names | {"X", "p"})
+    ):
+        return None
+    names = [
+        (term[0].name, j)
+        for j, term in enumerate(model.terms, 1)
+        if len(term) == 1 and isinstance(term[0], tree.Name)
+    ]
+    columns = (tree.Let(name, (), parse_expression(f"X[,{j}]")) for name, j in names)
+    width = tree.Assume(tree.Chain((tree.Name("p"), tree.Number(str(p))), ("=",)))
+    formulas = ("y ~ .", "y ~ 1") if model.intercept else ("y ~ 0 + .", "y ~ 0")
+    general, compact = (replace(parse_formula(text), response=model.response) for text in formulas)
+    return replace(
+        context, model=general, compact=compact, declarations=(width, *columns, *context.declarations)
+    )
 
 
 class _Posing:
@@ -69,7 +91,7 @@ class _Posing:
                 if self.is_about_indices(link, at):
                     restrictions += self.restrictions(link)
                 else:
-                    hypotheses.append(self.hypothesis(link, at))
+                    hypotheses += self.hypotheses(link, at)
         posed = Problem(
             goals=goals,
             lemmas=tuple(reader.lemmas),
@@ -226,11 +248,17 @@ class _Posing:
             return
         raise InputError("Indices of one kind can be equal or not, as in: assume i != j", link.span)
 
-    def hypothesis(self, link: tree.Chain, at: int) -> Comparison:
+    def hypotheses(self, link: tree.Chain, at: int) -> Iterator[Comparison]:
+        """One, or one for each value of its indices that run over a known number of positions."""
         scope = Scope({}, at)
         left, right = (self.reader.read(side, scope) for side in link.sides)
         stated = self.comparison(left, link, right, scope)
-        return stated._replace(every=tuple(index for index in scope.free.values() if index.axis))
+        indices = [index for index in scope.free.values() if index.axis]
+        counted = {index: range(index.size) for index in indices if isinstance(index.size, int)}
+        for places in product(*counted.values()):
+            put = terms.Substitution(dict(zip(counted, places, strict=True)))
+            every = tuple(index for index in indices if index not in counted)
+            yield stated._replace(left=put(stated.left), right=put(stated.right), every=every)
 
 
 def _links(chain: tree.Chain) -> Iterator[tree.Chain]:

@@ -1,7 +1,7 @@
 """A claim made ready for judging: goals and hypotheses as terms, and the model that they live in."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -95,6 +95,8 @@ class Problem:
     nested: Term | None  # a design that `compact` says lies within the model's
     divisors: Callable[[], list[Divisor]]
     spans: dict[Term, Span]  # where the user typed each term that can be undefined
+    # The same claim for any number of predictors. It is lost when any other field is replaced.
+    wider: list["Problem"] = field(default_factory=list, init=False)
 
     @cached_property
     def parts(self) -> list[Term]:

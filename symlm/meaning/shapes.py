@@ -152,13 +152,15 @@ def _whole_power(base: Term, k: int) -> Term:
     if k % 2 == 0 and _has_root_factor(base):
         if base.op == "sqrt":
             return terms.given(_whole_power(base.args[0], k // 2), "nonnegative", base.args[0])
+        if base.op == "inverse":
+            return terms.inverse(_whole_power(base.args[0], k))
         if base.op == "mul":
             return _whole_power(base.args[0], k) * _whole_power(base.args[1], k)
     return terms.apply("power", base, k)
 
 
 def _has_root_factor(term: Term) -> bool:
-    is_product = term.op == "mul" and term.args[0].is_number
+    is_product = term.op in ("mul", "inverse") and term.args[0].is_number
     return term.op == "sqrt" or (is_product and any(map(_has_root_factor, term.args)))
 
 
