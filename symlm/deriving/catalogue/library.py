@@ -45,3 +45,14 @@ def catalogue() -> list[Derivation]:
     for name in paths():
         add(load(name), (name,))
     return list(ordered.values())
+
+
+def rests_on(name: str) -> set[str]:
+    """The result, and all that its proof cites at any depth."""
+    found = {name}
+    pending = [name]
+    while pending:
+        more = (paths().keys() & load(pending.pop()).cites) - found
+        found |= more
+        pending += more
+    return found

@@ -1,0 +1,181 @@
+"""Whether a step follows from its reasons alone."""
+
+from collections.abc import Mapping, Sequence
+
+from symlm.budget import briefly
+from symlm.deriving.catalogue.board import Board, Statement
+from symlm.deriving.catalogue.model import Line, Reason
+from symlm.deriving.catalogue.moments import random_variables
+from symlm.deriving.catalogue.opaque import application, covariance_of, mean_of
+from symlm.deriving.catalogue.rules import Rule
+from symlm.meaning import shapes, terms
+from symlm.meaning.calculus import degree, gradient
+from symlm.meaning.problem import Comparison, Independence, Law
+from symlm.meaning.shapes import Misfit
+from symlm.meaning.terms import Term, number, variable
+from symlm.syntax import tree
+from symlm.syntax.script import Context
+
+Facts = Mapping[Reason, Sequence[tree.Claim]]  # what each reason says
+
+# Rules that are part of another, and so may be named with it or left out.
+_INCLUDED = {Rule.LINEAR_NORMAL: {Rule.LINEARITY, Rule.BILINEARITY}}
+_PATIENCE = 2.0  # seconds; a reason that cannot be done without by then is taken to be needed
+
+
+def follows(claim: tree.Claim, context: Context, facts: Facts, knows_squares: bool = False) -> bool:
+    rules = {reason.name for reason in facts if reason.kind == "rule"}
+    rules |= {part for rule, parts in _INCLUDED.items() if rule in rules for part in parts}
+    board = Board(context, {reason.name for reason in facts if reason.kind == "definition"}, rules)
+    try:
+        goals = board.goals(claim)
+        board.assume([fact for said in facts.values() for fact in said])
+        return all(_Step(board, knows_squares).shows(goal) for goal in goals)
+    except Misfit:
+        return False
+
+
+def needless(line: Line, context: Context, facts: Facts) -> Reason | None:
+    """A reason that the step follows without."""
+    names = {reason.name for reason in facts}
+    included = {part for rule, parts in _INCLUDED.items() if rule in names for part in parts}
+    for reason in facts:
+        if reason.kind == "rule" and reason.name in (Rule.ALGEBRA, *included):
+            continue
+        if reason.name == Rule.SQUARE and _is_about_squares(line.claim, context, facts):
+            continue
+        others = {other: said for other, said in facts.items() if other != reason}
+        # The core sees for itself that squares are not negative, so an idle inequality cannot stand in.
+        with briefly(_PATIENCE):
+            if follows(line.claim, context, others, knows_squares=True):
+                return reason
+    return None
+
+
+def _is_about_squares(claim: tree.Claim, context: Context, facts: Facts) -> bool:
+    if not isinstance(claim, tree.Chain) or set(claim.relations) == {"="}:
+        return False
+    board = Board(context, {reason.name for reason in facts if reason.kind == "definition"}, set())
+    stated = [claim, *(fact for said in facts.values() for fact in said if isinstance(fact, tree.Chain))]
+    sides = [board.term(side) for fact in stated if not board.is_about_indices(fact) for side in fact.sides]
+    has_square = any(part.op in ("power", "transpose", "abs", "sqrt") for part in terms.subterms(sides))
+    return has_square or not set(board.names.squares).isdisjoint(terms.subterms(sides))
+
+
+class _Step:
+    def __init__(self, board: Board, knows_squares: bool) -> None:
+        self.board, self.rules, self.equal, self.knows_squares = (
+            board,
+            board.rules,
+            board.equal,
+            knows_squares,
+        )
+
+    def shows(self, goal: Statement) -> bool:
+        if isinstance(goal, Independence):
+            return self.are_independent(goal.first, goal.second) or self.are_uncorrelated_normals(goal)
+        if isinstance(goal, Law):
+            return self.has_law(goal)
+        if goal.relation != "=":
+            return self.is_ordered(goal)
+        if Rule.STATIONARY in self.rules:
+            return self.is_stationary(goal.left, goal.right) or self.is_stationary(goal.right, goal.left)
+        return self.equal(goal.left, goal.right)
+
+    def is_ordered(self, goal: Comparison) -> bool:
+        board, has_squares = self.board, Rule.SQUARE in self.rules
+        is_about_sizes = board.value(goal.gap).free <= {"sigma"}
+        has_order = any(fact.relation != "=" for fact in board.hypotheses)
+        is_open = has_squares or has_order or is_about_sizes or self.knows_squares
+        return is_open and board.holds(goal, has_squares)
+
+    def is_stationary(self, optimum: Term, point: Term) -> bool:
+        """The core has shown that it is the optimum; the cited derivatives must vanish there."""
+        if optimum.op != "apply" or optimum.args[0] not in ("argmin", "argmax"):
+            return False
+        _, _, objective, *unknowns = optimum.args
+        point = self.board.value(point)
+        values = [shapes.row(point, at) for at in range(len(unknowns))] if len(unknowns) > 1 else [point]
+        there = terms.Substitution(dict(zip(unknowns, values, strict=True)))
+        slopes = (self.board.value(application("diff", objective, u, shape=u.shape)) for u in unknowns)
+        return all(self.equal(there(slope), terms.zero(slope.shape)) for slope in slopes)
+
+    # Distributions
+
+    def variables(self, *parts: Term) -> set[Term]:
+        is_random = self.board.names.is_random
+        return {found for part in parts for found in random_variables(self.board.value(part), is_random)}
+
+    def cited(self, name: str) -> list[Law]:
+        return [law for law in self.board.laws if law.name == name]
+
+    def has_law(self, goal: Law) -> bool:
+        subject, parameters, equal = goal.subject, goal.parameters, self.equal
+        match goal.name:
+            case "Normal" if Rule.LINEAR_NORMAL in self.rules:
+                moments = mean_of(subject), covariance_of(subject, subject)
+                return self.are_normal(subject) and all(map(equal, moments, parameters))
+            case "ChiSq" if Rule.CHI_SQUARED in self.rules:
+                return self.is_projected(subject, parameters[0])
+            case "StudentT" if Rule.STUDENT in self.rules:
+                return any(
+                    all(map(equal, (*z.parameters, *v.parameters), (number(0), number(1), *parameters)))
+                    and equal(subject, z.subject * terms.inverse(terms.apply("sqrt", _mean_square(v))))
+                    and self.are_independent(z.subject, v.subject)
+                    for z in self.cited("Normal")
+                    for v in self.cited("ChiSq")
+                )
+            case "FDist" if Rule.FISHER in self.rules:
+                return any(
+                    all(map(equal, (*u.parameters, *v.parameters), parameters))
+                    and equal(subject, _mean_square(u) * terms.inverse(_mean_square(v)))
+                    and self.are_independent(u.subject, v.subject)
+                    for u in self.cited("ChiSq")
+                    for v in self.cited("ChiSq")
+                )
+        return any(all(map(equal, law.terms, goal.terms)) for law in self.cited(goal.name))
+
+    def errors(self) -> Term:
+        return self.board.term(tree.Name("eps"))
+
+    def are_normal(self, *parts: Term) -> bool:
+        """Whether they are linear in the normal errors, or in the subject of one cited normal law."""
+        sources = [self.variables(law.subject) for law in self.cited("Normal")]
+        sources += [self.variables(self.errors(), variable("eps0"))] * (Rule.NORMAL_ERRORS in self.rules)
+        found = self.variables(*parts)
+        is_linear = all(degree(self.board.value(part), found) <= 1 for part in parts)
+        return is_linear and any(found <= source for source in sources)
+
+    def is_projected(self, subject: Term, df: Term) -> bool:
+        """Whether it is eps'A eps/sigma^2, for a projection A whose trace is df."""
+        eps, subject = self.board.value(self.errors()), self.board.value(subject)
+        variance = shapes.power(variable("sigma"), number(2))
+        sides = [side for fact in self.board.hypotheses for side in fact.terms if side.is_number]
+        for form in (subject * variance, *sides, *(side * variance for side in sides)):
+            if Rule.NORMAL_ERRORS in self.rules and self.variables(form) == {eps}:
+                A = terms.inverse(number(2)) * gradient(gradient(self.board.value(form), eps), eps)
+                needed = [(subject * variance, eps.T * A * eps), (A * A, A), (terms.apply("trace", A), df)]
+                if all(self.equal(*pair) for pair in needed):
+                    return True
+        return False
+
+    def are_independent(self, first: Term, second: Term) -> bool:
+        def comes_from(term: Term, source: Term) -> bool:
+            if Rule.FUNCTIONS in self.rules:
+                return self.variables(term) <= self.variables(source)
+            return self.equal(term, source)
+
+        pairs = (pair for fact in self.board.independent for pair in (fact.terms, fact.terms[::-1]))
+        return any(comes_from(first, u) and comes_from(second, v) for u, v in pairs)
+
+    def are_uncorrelated_normals(self, goal: Independence) -> bool:
+        between = covariance_of(goal.first, goal.second)
+        return (
+            Rule.UNCORRELATED_NORMALS in self.rules
+            and self.are_normal(*goal.terms)
+            and self.equal(between, terms.zero(between.shape))
+        )
+
+
+def _mean_square(law: Law) -> Term:
+    return law.subject * terms.inverse(law.parameters[0])
