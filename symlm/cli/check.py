@@ -15,6 +15,7 @@ from symlm.budget import DEFAULT_SECONDS
 from symlm.checking.api import SEVERITY, entries
 from symlm.checking.batch import in_order
 from symlm.checking.result import Result
+from symlm.cli import derivation_files
 from symlm.cli.output import emit, output_option
 from symlm.documents.model import Block, Document, Paragraph
 from symlm.errors import InputError
@@ -58,6 +59,7 @@ def command(
         symlm check "SST = SSR + SSE"
         symlm check --model "y ~ 0 + x" "sum(e) = 0"
         symlm check chapter2.claims
+        symlm check my-derivation.proof
 
     With - or no argument, it reads standard input. The exit status is 2 if any claim is an error,
     else 1 if any is refuted, else 3 if any is undecided, and 0 if all are proved.
@@ -93,26 +95,28 @@ def command(
     sys.exit(STATUS[max(counts, key=SEVERITY.index)])
 
 
-def _jobs(source: str, model: str | None) -> Iterator[tuple[str, Entry]]:
-    """Each claim, with the name of its file if it has one."""
+def _jobs(source: str, model: str | None) -> Iterator[tuple[str, Entry | str]]:
+    """Each claim, or the whole text of a derivation, with the name of its file if it has one."""
     entries("n = n", model)  # a bad --model is no fault of any one source
     is_file = source == "-" or os.path.exists(source) or _FILE_NAME.fullmatch(source)
     name = source if is_file else ""
     try:
-        found = (
-            entries(read_text(source), model, source)
-            if is_file
-            else entries(source.strip(), model, repr(source))
-        )
+        text = read_text(source) if is_file else source.strip()
+        if is_file and derivation_files.is_derivation(source, text):
+            yield name, text
+            return
+        found = entries(text, model, source if is_file else repr(source))
     except InputError as error:
         found = [Entry(0, source, Context(), error)]
     yield from ((name, entry) for entry in found)
 
 
 def _answer(
-    job: tuple[str, Entry], timeout: float, steps: bool, as_json: bool, with_document: bool
+    job: tuple[str, Entry | str], timeout: float, steps: bool, as_json: bool, with_document: bool
 ) -> tuple[str, str, Document | None]:
     name, entry = job
+    if isinstance(entry, str):
+        return derivation_files.answer(name, entry, timeout, steps, as_json, with_document)
     result = Result.of(entry, timeout)
     place = f"{'<stdin>' if name == '-' else name}:{entry.line}" if name and entry.line else ""
     record = json.dumps(result.to_dict() | ({"file": name} if name else {})) if as_json else ""

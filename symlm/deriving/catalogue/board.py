@@ -13,7 +13,7 @@ from symlm.deriving.catalogue.opaque import (
     indices_of,
     mean_of,
 )
-from symlm.deriving.catalogue.rewriting import rewritten
+from symlm.deriving.catalogue.rewriting import isolated, relevant, rewritten
 from symlm.deriving.catalogue.rules import Rule
 from symlm.meaning import calculus, limits, shapes, terms
 from symlm.meaning.probability import SYMMETRIC
@@ -115,7 +115,8 @@ class Board:
                 )
         # Names get their values first, so that E and the rest see through them.
         facts = [fact for fact in facts if not self._solves(_changed(fact, self._current))]
-        for fact in [*facts, *(moment for fact in facts for moment in self._moments(fact))]:
+        facts += [moment for fact in facts for moment in self._moments(fact)]
+        for fact in facts:
             if not self._solves(fact := _changed(fact, self.value)):
                 shared = _changed(fact, self._shared)
                 for form in dict.fromkeys([shared, *[fact] * self.has_sums]):
@@ -148,7 +149,10 @@ class Board:
 
     def _solves(self, fact: Comparison) -> bool:
         """Puts in the value that an equation gives to a variable, if it gives one."""
-        for name, value in (fact.terms, fact.terms[::-1]) if fact.relation == "=" else ():
+        sides = [fact.terms, fact.terms[::-1]] if fact.relation == "=" else []
+        if sides and indices_of(*fact.terms) and not MARK.free <= fact.gap.free:
+            sides += [pair for side, other in sides for pair in isolated(side, other)]
+        for name, value in sides:
             if name.op == "transpose":
                 name, value = name.T, value.T
             if (
@@ -191,6 +195,7 @@ class Board:
         """`with_signs` adds that sums of squares are not negative, and for an equation the assumed signs."""
         goal = _changed(goal, self.value)
         hypotheses = [_changed(fact, self._current) for fact in self.hypotheses]
+        hypotheses = relevant(hypotheses, goal) if goal.relation == "=" else hypotheses
         if with_signs:
             used = frozenset().union(*(t.free for item in (goal, *hypotheses) for t in item.terms))
             signs = (_changed(fact, self._current) for fact in self._signs())

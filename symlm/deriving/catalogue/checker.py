@@ -11,6 +11,7 @@ from symlm.deriving.catalogue import library
 from symlm.deriving.catalogue.citations import instances, line_instance, sets_covariance
 from symlm.deriving.catalogue.inference import follows, needless
 from symlm.deriving.catalogue.model import Derivation, Line, LineError, Reason, overall
+from symlm.deriving.catalogue.opaque import require_definition
 from symlm.deriving.catalogue.rules import SPELLINGS, Rule
 from symlm.errors import InputError, did_you_mean
 from symlm.meaning.posing import pose
@@ -121,10 +122,8 @@ class _Checker:
             raise InputError(f"This is circular: {' cites '.join([*circle, name])}.")
         if path.is_relative_to(library.FOLDER.resolve()):
             if name in library.paths() and citing[0].name in library.rests_on(name):
-                circle = f"{name} rests on {citing[0].name}"
-                raise InputError(
-                    f"This is circular: {circle}.", hint="If yours is another result, rename its file."
-                )
+                cause = f"This is circular: {name} rests on {citing[0].name}."
+                raise InputError(cause, hint="If yours is another result, rename its file.")
             return library.load(name)
         if path not in self.sound:
             if len(citing) > _DEEPEST:
@@ -182,6 +181,7 @@ def _said(
             raise InputError(f"There is no finished line ({reason.name}) above this one.")
         return [line_instance(earlier[reason.name], reason, context)]
     if reason.kind == "definition":
+        require_definition(reason.name, context)
         return []
     if reason.name == Rule.ASSUMPTION:
         return [item.condition for item in context.declarations if isinstance(item, tree.Assume)]

@@ -123,7 +123,7 @@ def _formula(reason: Reason, context: Context) -> tree.Formula:
 def _columns(theirs: tree.Formula, ours: tree.Formula, reason: Reason) -> dict[str, Node]:
     """What stands here for each of the result's variables."""
     a, b = expand(theirs), expand(ours)
-    pairs = [((a.response,), (b.response,))]
+    pairs: list[tuple[tuple[Node, ...], tuple[Node, ...]]] = [((a.response,), (b.response,))]
     if DOT in tree.walk(theirs):
         fits = b.intercept or not a.intercept
     else:

@@ -29,7 +29,11 @@ def mean(term: Term, is_random: IsRandom, is_linear: bool) -> Term:
         left, right = term.args
         if not is_random(left) or not is_random(right):
             return of(left) * of(right)
-        if left.op == "mul" and not is_random(left.args[0]) and _associates(*left.args, right):
+        if (
+            left.op == "mul"
+            and not is_random(left.args[0])
+            and _associates(left.args[0], left.args[1], right)
+        ):
             return of(left.args[0] * (left.args[1] * right))
         if right.op == "mul" and not is_random(right.args[1]) and _associates(left, *right.args):
             return of((left * right.args[0]) * right.args[1])

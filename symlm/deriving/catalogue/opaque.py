@@ -9,13 +9,14 @@ from collections import defaultdict
 from collections.abc import Callable, Set
 from itertools import product
 
+from symlm.errors import InputError, did_you_mean
 from symlm.meaning import shapes, terms
-from symlm.meaning.names import Names
+from symlm.meaning.names import Names, summary_of
 from symlm.meaning.reader import Reader
 from symlm.meaning.regression import Regression
 from symlm.meaning.scope import Scope
 from symlm.meaning.terms import NUMBER, ONE, Axis, Index, Shape, Term, variable
-from symlm.meaning.vocabulary import SUMMARIES, VOCABULARY, Quantity
+from symlm.meaning.vocabulary import STATISTICS, SUMMARIES, VOCABULARY, Quantity
 from symlm.syntax import tree
 from symlm.syntax.parser import parse_expression
 from symlm.syntax.script import Context
@@ -165,6 +166,17 @@ def mean_of(term: Term) -> Term:
 
 def covariance_of(first: Term, second: Term) -> Term:
     return application("Cov", first, second, shape=(first.rows, second.rows))
+
+
+def require_definition(name: str, context: Context) -> None:
+    assert context.model
+    known = {quantity.name for quantity in VOCABULARY.values() if quantity.definition or quantity.entry}
+    known |= {*STATISTICS, *_DEFINITIONS, "Var"}
+    known |= {item.name for item in context.declarations if isinstance(item, tree.Let)}
+    data = {part.name for part in tree.walk(context.model) if isinstance(part, tree.Name)}
+    plain = _plain(name, context)
+    if plain not in known and not summary_of(plain, {*data, *context.names, "y", "e", "eps", "h", "yhat"}):
+        raise InputError(f"{name} has no definition.", hint=did_you_mean(name, known))
 
 
 def _plain(name: str, context: Context) -> str:

@@ -80,10 +80,6 @@ def parse(text: str, name: str = "", path: Path | None = None) -> Derivation:
     )
 
 
-def is_derivation(text: str) -> bool:
-    return bool(re.search(r"^\s*proof\s*:", text, re.IGNORECASE | re.MULTILINE))
-
-
 @contextmanager
 def _at(number: int) -> Iterator[None]:
     try:

@@ -1,4 +1,4 @@
-"""Using an equation that holds for every index, by replacing one of its sides where it is written out."""
+"""Ways to use cited equations that are much quicker than handing them all to the core."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -9,8 +9,29 @@ from symlm.meaning.problem import Comparison
 from symlm.meaning.terms import Term
 
 
+def relevant(facts: Sequence[Comparison], goal: Comparison) -> list[Comparison]:
+    """A result may state several things. An equation about a name that occurs nowhere else cannot help."""
+
+    def is_idle(fact: Comparison) -> bool:
+        others = [goal, *(other for other in facts if other.source is not fact.source)]
+        alone = fact.gap.free.difference(*(side.free for other in others for side in other.terms))
+        return fact.relation == "=" and any(isinstance(name, str) and name.startswith("#") for name in alone)
+
+    return [fact for fact in facts if not is_idle(fact)]
+
+
+def isolated(side: Term, other: Term) -> Iterator[tuple[Term, Term]]:
+    """The equation solved for each term of a sum."""
+    if side.op == "add":
+        for at, part in enumerate(side.args):
+            rest = other - terms.add(*side.args[:at], *side.args[at + 1 :])
+            is_negated = part.op == "mul" and part.args[0] is terms.number(-1)
+            yield (pair := (part.args[1], -rest) if is_negated else (part, rest))
+            yield from isolated(*pair)
+
+
 def rewritten(goal: Comparison, facts: Sequence[Comparison]) -> Iterator[Comparison]:
-    """The goal with left sides replaced by right sides, and then the other way round."""
+    """The goal with the facts' left sides replaced, at any index, by their right sides; and the reverse."""
     parts = terms.subterms(goal.terms)
     places = indices_of(*parts)
     pairs = [fact.terms for fact in facts if not fact.every]
