@@ -11,11 +11,15 @@ if TYPE_CHECKING:
     from symlm.fitting.fit import anova, lm
     from symlm.fitting.logistic import glm
     from symlm.fitting.statistics.descriptive import cor, cor_test, cov, describe
+    from symlm.solving.api import solve
+    from symlm.solving.auditing.report import audit
 
 # Each job is imported on first use, so that none pays for another's libraries.
 _HOMES: dict[str, str] = {
     "check": "symlm.checking.api",
     "check_all": "symlm.checking.api",
+    "solve": "symlm.solving.api",
+    "audit": "symlm.solving.auditing.report",
     "lm": "symlm.fitting.fit",
     "anova": "symlm.fitting.fit",
     "glm": "symlm.fitting.logistic",
@@ -30,6 +34,7 @@ __all__ = [
     "InputError",
     "SymlmError",
     "anova",
+    "audit",
     "check",
     "check_all",
     "cor",
@@ -39,6 +44,7 @@ __all__ = [
     "glm",
     "lm",
     "read_table",
+    "solve",
 ]
 
 

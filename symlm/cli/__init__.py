@@ -12,6 +12,8 @@ from symlm.errors import SymlmError
 COMMANDS: list[str] = [
     "check",
     "fit",
+    "solve",
+    "audit",
 ]
 BAD_INPUT = 2
 INTERRUPTED = 130

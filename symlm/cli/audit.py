@@ -1,0 +1,33 @@
+"""`symlm audit`."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from symlm.cli.output import emit, output_option
+from symlm.errors import InputError
+from symlm.files import read_text
+
+
+@click.command("audit", short_help="Check printed regression output, and fill in its blanks.")
+@click.argument("file")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@output_option
+def command(file: str, as_json: bool, output: Path | None) -> None:
+    """Check that the regression output in FILE agrees with itself, and fill in the cells marked ?.
+
+    FILE is a text file, or - for standard input. It may hold output of R, statsmodels, Stata, SPSS, Minitab
+    or Excel, or a table typed from a book. The exit status is 1 if the numbers cannot all be right.
+    """
+    from symlm.solving.auditing.report import audit
+
+    if as_json and output:
+        raise InputError("--json prints to standard output, so it takes no -o.")
+    result = audit(read_text(file))
+    if as_json:
+        click.echo(json.dumps(result.to_dict()))
+    else:
+        emit(result.document(), output)
+    sys.exit(int(result.status == "inconsistent"))

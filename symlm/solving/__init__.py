@@ -1,0 +1,4 @@
+"""Worked solutions, audits of printed output, and fresh exercises.
+
+vocabulary + catalogue --formulas--> relations --engine--> steps --writing--> document
+"""

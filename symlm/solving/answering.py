@@ -1,0 +1,167 @@
+"""Finding what was asked, and saying exactly why when that cannot be done."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from symlm.solving.engine import intervals, values
+from symlm.solving.engine.board import Board, Worked, is_within
+from symlm.solving.engine.expressions import Symbol
+from symlm.solving.engine.intervals import Box, Clash, Interval, Network
+from symlm.solving.engine.relations import Relation
+from symlm.solving.engine.searching import Outcome, outcomes, settling
+from symlm.solving.engine.values import Value
+from symlm.solving.request import Given
+
+_COUNTS = ("n", "p", "p_C")
+
+
+class Open(NamedTuple):
+    """Why a quantity has no answer."""
+
+    candidates: Sequence[Value] = ()  # where only a sign is missing
+    settled_by: Sequence[Symbol] = ()
+    undefined: tuple[Symbol, str] | None = None
+
+
+class Contradiction(NamedTuple):
+    """Givens that no data set has, none of which can be spared."""
+
+    givens: Sequence[Given]
+    board: Board
+    step: Worked | None = None  # its value is impossible, or differs from
+    rival: Given | None = None
+    relation: Relation | None = None  # where there is no such step
+
+
+@dataclass
+class Findings:
+    board: Board
+    open: dict[str, Open] = field(default_factory=dict)
+    contradiction: Contradiction | None = None
+    # Where a sign had to be picked: the working with the first choice, which later answers do not rest on.
+    branches: dict[str, Outcome] = field(default_factory=dict)
+
+    def board_for(self, key: str) -> Board:
+        return self.branches[key].board if key in self.branches else self.board
+
+    def value(self, key: str) -> Value | None:
+        return None if self.contradiction or key in self.open else self.board_for(key).known.get(key)
+
+
+def findings(
+    network: Network, implied: Mapping[str, Value], givens: Sequence[Given], keys: Sequence[str]
+) -> Findings:
+    try:
+        board = _board(network, implied, givens)
+    except Clash:
+        clash = _contradiction(network, implied, givens)
+        return Findings(clash.board, contradiction=clash)
+    found = Findings(board)
+    for key in keys:
+        ends = outcomes(found.board, key) if givens or found.board.find(key) is not None else []
+        results = [end.board.known[key] for end in ends]
+        distinct = [
+            v for place, v in enumerate(results) if not any(values.agree(v, w) for w in results[:place])
+        ]
+        if ends:
+            if ends[0].choices:
+                found.branches[key] = ends[0]
+            if len(distinct) > 1:
+                found.open[key] = Open(distinct, [step.symbol for step in ends[0].choices])
+        elif found.board.impossible and givens:
+            return _impossible(found.board, givens)
+        else:
+            undefined = found.board.undefined
+            others = (
+                []
+                if undefined or not givens
+                else [network.symbols[name] for name in settling(found.board, key)]
+            )
+            found.open[key] = Open((), others, undefined)
+    scratch = found.board.copy()
+    for key in _COUNTS * bool(givens):
+        if key in network.symbols and scratch.find(key) is None and scratch.impossible:
+            return _impossible(scratch, givens)
+    return found
+
+
+def _impossible(board: Board, givens: Sequence[Given]) -> Findings:
+    step = board.impossible
+    assert step
+    used = {name for earlier in [*board.route(step.inputs), step] for name in earlier.inputs}
+    return Findings(board, contradiction=Contradiction([g for g in givens if g.key in used], board, step))
+
+
+def _ranges(network: Network, implied: Mapping[str, Value], givens: Sequence[Given]) -> Box:
+    numbers = {key: value for key, value in implied.items() if not values.is_matrix(value)}
+    facts: dict[str, Interval] = {
+        key: intervals.around(values.as_float(value)) for key, value in numbers.items()
+    }
+    for given in givens:
+        facts[given.key] = intervals.meet(facts.get(given.key, intervals.ANY), given.interval)
+        if given.relation == "=" and not is_within(given.value, network.range_of(given.key)):
+            raise Clash
+    return network.narrowed(facts)
+
+
+def _known(implied: Mapping[str, Value], givens: Sequence[Given]) -> dict[str, Value]:
+    return {given.key: given.value for given in givens if given.relation == "="} | dict(implied)
+
+
+def _board(network: Network, implied: Mapping[str, Value], givens: Sequence[Given]) -> Board:
+    """Data need no ranges: they are exact, and cannot contradict themselves."""
+    box = _ranges(network, implied, givens) if givens else None
+    board = Board(network, _known(implied, givens), box)
+    if box and any(values.is_matrix(given.value) for given in givens):
+        board.box = network.narrowed(_entries(board.copy(), givens), box)
+    return board
+
+
+def _entries(board: Board, givens: Sequence[Given]) -> Box:
+    """Intervals do not reach inside matrices, so what follows from those is checked as a number."""
+    facts: Box = {}
+    is_whole = all(g.value.numer_denom()[1] == 1 for g in givens if values.is_matrix(g.value))
+    bare = Board(board.network, {key: value for key, value in board.known.items() if values.is_matrix(value)})
+    for key in ("n", "sum(y[i])", "sum(x[i])", "sum(x[i]^2)", "sum(x[i] y[i])"):
+        if (
+            key in board.network.symbols
+            and (is_whole or key == "n")
+            and (value := bare.find(key)) is not None
+        ):
+            number = values.as_float(value)
+            facts[key] = (number - 0.5, number + 0.5)
+    if "inv(X'X)" in {given.key for given in givens}:
+        facts.pop("n", None)
+    return facts
+
+
+def _clash(network: Network, implied: Mapping[str, Value], givens: Sequence[Given]) -> Clash | None:
+    try:
+        _board(network, implied, givens)
+    except Clash as clash:
+        return clash
+    return None
+
+
+def _contradiction(network: Network, implied: Mapping[str, Value], givens: Sequence[Given]) -> Contradiction:
+    needed = list(givens)
+    for given in reversed(givens):
+        if _clash(network, implied, rest := [other for other in needed if other is not given]):
+            needed = rest
+    found: list[Contradiction] = []
+    board = Board(network, _known(implied, needed))
+    for key, _ in list(board.reachable()):
+        if board.find(key) is None and board.impossible:
+            found.append(Contradiction(needed, board, board.impossible))
+            break
+    for rival in reversed(needed):
+        others = Board(network, _known(implied, [given for given in needed if given is not rival]))
+        value = others.find(rival.key)
+        if rival.key in others.steps and not values.is_matrix(value):
+            low, high = rival.interval
+            if not low <= values.as_float(value) <= high:
+                found.append(Contradiction(needed, others, others.steps[rival.key], rival))
+    clash = _clash(network, implied, needed)
+    plain = Contradiction(needed, board, relation=clash.relation if clash else None)
+    return min(found, key=lambda c: len(c.board.route(c.step.inputs if c.step else ())), default=plain)

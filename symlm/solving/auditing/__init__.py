@@ -1,0 +1,1 @@
+"""Checking printed regression output against itself, and filling in its blanks."""

@@ -1,0 +1,91 @@
+"""The numbers of a printed table, as they were printed."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from symlm.solving.engine import intervals
+from symlm.solving.engine.intervals import Interval
+
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?"
+BLANK = r"\?+|_{2,}"
+CELL = rf"(?:<\s*)?{NUMBER}%?|{BLANK}"
+# R rounds some numbers twice, which can move them a little further than half a unit of the last digit.
+_SLACK = 0.551
+_MAX_DIGITS = 30
+_TRUSTED_DIGITS = 12  # past these, a program's own rounding errors show
+
+
+class Cell(NamedTuple):
+    text: str
+    line: int
+    role: str  # of its column, or the name of the statistic
+    name: str = ""  # such as "the standard error of wt"
+    zeros_from: int = 0  # if set: zeros after this many digits of a whole number may be padding
+    least: float = 0  # the least that it may have been rounded by
+
+    @property
+    def place(self) -> tuple[int, str]:
+        return self.line, self.role
+
+    @property
+    def is_blank(self) -> bool:
+        return bool(re.fullmatch(BLANK, self.text))
+
+    @property
+    def is_bound(self) -> bool:
+        return self.text.startswith("<")
+
+    @property
+    def digits(self) -> str:
+        bare = self.text.lstrip("<+ ")
+        if bare.endswith("%"):
+            return f"{Decimal(bare[:-1]).scaleb(-2):f}"
+        return re.sub(r"^(-?)\.", r"\g<1>0.", bare).rstrip(".")
+
+    @property
+    def interval(self) -> Interval:
+        digits = self.digits
+        if self.zeros_from and digits.isdigit():
+            kept = max(self.zeros_from, len(digits.rstrip("0")))
+            digits = f"{digits[:kept]}e{len(digits[kept:])}"
+        low, high = intervals.printed_range(digits, _SLACK)
+        margin = max(self.least, abs(low) * 10.0**-_TRUSTED_DIGITS * 10)
+        low, high = min(low, float(digits) - margin), max(high, float(digits) + margin)
+        return (0 if self.is_bound else low), high
+
+
+def is_cell(text: str) -> bool:
+    if not re.fullmatch(CELL, text) or len(text) > _MAX_DIGITS:
+        return False
+    return abs(int(text.lower().rstrip("%").partition("e")[2] or 0)) <= 307 or "e-" in text.lower()
+
+
+class Row(NamedTuple):
+    label: str
+    cells: dict[str, Cell]  # by the role of the column
+
+
+@dataclass
+class Grid:
+    kind: str  # coefficients, anova, models or summary
+    header: str
+    roles: list[str]
+    line: int
+    rows: list[Row] = field(default_factory=list)
+    is_cut: bool = False  # some rows could not be read
+
+
+@dataclass
+class Output:
+    """All that is printed about one model."""
+
+    line: int
+    statistics: dict[str, Cell] = field(default_factory=dict)
+    grids: dict[str, Grid] = field(default_factory=dict)
+    words: str = ""  # all of its text, for hints such as "uncentered"
+    is_closed: bool = False
+
+    def says(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.words, re.IGNORECASE))

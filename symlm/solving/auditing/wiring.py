@@ -1,0 +1,313 @@
+"""Which quantity each printed number is, and so which relations it has to satisfy."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from symlm.solving import inference
+from symlm.solving.auditing.cells import Cell, Grid, Output, Row
+from symlm.solving.engine import values
+from symlm.solving.engine.expressions import Symbol
+from symlm.solving.engine.relations import Relation, Source
+from symlm.solving.engine.values import Value
+from symlm.solving.formulas import SLIGHT, Model, fit_measures, relations_of, renamed, with_shorthand
+from symlm.solving.quantities import formula_of, symbol
+from symlm.syntax.tree import Binary, Call, Name, Node, Number, replaced
+
+_INTERCEPT = re.compile(r"(\d+ )?\(?(intercept|constant|const|_cons|c)\)?", re.IGNORECASE)
+_KINDS = {
+    "error": r"(\d+ )?(resid(uals?)?\.?( error)?|errors?|within([ -][a-z]+)?|unexplained)( \(.*\))?",
+    "total": r"(corrected |c\. ?)?total( \(.*\))?",
+    "model": r"(\d+ )?(regression|(corrected )?model|explained)( \(.*\))?",
+    "lack": r"lack[- ]of[- ]fit",
+    "pure": r"pure error",
+}
+_TITLES = {
+    "b": "estimate", "se": "standard error", "t": "t value", "p": "p-value", "lower": "lower limit",
+    "upper": "upper limit", "df": "df", "SS": "sum of squares", "MS": "mean square", "F": "F value",
+    "df_error": "residual df", "gain": "reduction in the sum of squares", "s": "residual standard error",
+    "k": "model df", "pvalue(F)": "p-value of F", "R2": "R-squared", "R2adj": "adjusted R-squared",
+    "multiple": "multiple R", "n": "number of cases", "loglik": "log-likelihood", "AIC": "AIC", "BIC": "BIC",
+}  # fmt: skip
+_COUNTED = (Source("the rows of the table add up"),)
+_ROWS = {
+    "error": {"df": "df_error", "SS": "SSE", "MS": "MSE"},
+    "model": {"df": "k", "SS": "SSR", "MS": "MSR", "F": "F", "p": "pvalue(F)"},
+}
+
+
+def _kind(label: str) -> str:
+    return next((kind for kind, names in _KINDS.items() if re.fullmatch(names, label, re.IGNORECASE)), "term")
+
+
+def _tagged(key: str, tag: object, shown: str, label: str) -> Symbol:
+    return Symbol(f"{key}#{tag}", Call(shown, (Name(label),)))
+
+
+class Wiring:
+    def __init__(self, output: Output, intercept: bool = True) -> None:
+        self.output, self.intercept = output, intercept
+        self.cells: list[tuple[Symbol, Cell]] = []
+        self.implied: dict[str, Value] = {}
+        self.is_robust = output.says(r"\brobust\b|covariance type:\s+(?!nonrobust)\w")
+        self.relations = self._of_the_fit()
+        self.slopes: list[Symbol] = []  # their t values
+        for name, cell in output.statistics.items():
+            self._statistic(name, cell)
+        for kind, wire in (
+            ("coefficients", self._coefficients),
+            ("anova", self._anova),
+            ("models", self._models),
+        ):
+            if kind in output.grids:
+                wire(output.grids[kind])
+        self.relations += with_shorthand(self.relations, formula_of("n - p"), symbol("df_error"))
+
+    def _of_the_fit(self) -> list[Relation]:
+        found = fit_measures(self.intercept)
+        if not self.intercept:
+            # Without an intercept, programs print the total about zero, and call what is explained of it SSR.
+            found = [renamed(relation, {"sum(y[i]^2)": symbol("SST")}) for relation in found]
+            found += [
+                r for r in fit_measures(True) if r.symbols.keys() & {"SSR", "F"} and r.sources[0].result
+            ]
+        if not self.output.statistics.keys() & {"loglik", "AIC", "BIC"} or self.output.grids.keys() - {
+            "coefficients"
+        }:
+            found = [relation for relation in found if not relation.symbols.keys() & {"loglik", "AIC", "BIC"}]
+        # Weights change the likelihood; and statsmodels does not count sigma as a parameter.
+        found = [r for r in found if not ({"SSE", "AIC"} <= r.symbols.keys() or r.subject == "loglik")]
+        if self.output.says(r"df model"):
+            found = [_without_sigma(r) if r.symbols.keys() & {"AIC", "BIC"} else r for r in found]
+        if self.is_robust:
+            found = [relation for relation in found if "F" not in relation.symbols]
+        return found + list(inference.f_test("F")[:1])
+
+    def _place(self, name: Symbol, cell: Cell, role: str, label: str = "") -> None:
+        title = f"the {_TITLES[role]}" + f" of {label}" * bool(label)
+        self.cells.append((name, cell._replace(name=title)))
+
+    def _statistic(self, name: str, cell: Cell) -> None:
+        role = name.partition("#")[0]
+        if role not in _TITLES or role in ("p", "df", "b", "se", "t"):
+            return
+        if role == "multiple":
+            name_of = Symbol("R2#root", Name("R"))
+            (square,) = (r for r in relations_of(Model(True, "x")) if r.symbols.keys() == {"R2", "r"})
+            self.relations.append(replace(renamed(square, {"r": name_of}), sources=(Source("multiple R"),)))
+            self._place(name_of, cell, role)
+        else:
+            self._place(symbol(role), cell._replace(zeros_from=3) if role in ("s", "F") else cell, role)
+
+    def _coefficients(self, grid: Grid) -> None:
+        subject, level = inference.Subject.of(Name("b1")), _level(grid.header + self.output.words)
+        keys = {"b": "b1", "p": "pvalue(b1)"} | {
+            role: f"{role}(b1)" for role in ("se", "t", "lower", "upper")
+        }
+        is_normal = "z" in grid.roles
+        for number, (label, cells) in enumerate(grid.rows):
+            label = re.sub(r"^1 (?=\()", "", label)
+            own = {
+                key: _tagged(key, number, "pvalue" if role == "p" else role, label)
+                for role, key in keys.items()
+            }
+            relations = inference.t_test(subject)[: 1 if is_normal else 4 if "lower" in grid.roles else 2]
+            self.relations += [renamed(relation, own) for relation in relations]
+            for role, cell in cells.items():
+                if (role := "t" if role == "z" else role) in keys and not (
+                    is_normal and role not in ("b", "se", "t")
+                ):
+                    self._place(own[keys[role]], cell, role, label)
+            self.slopes += [own["t(b1)"]] * (not _INTERCEPT.fullmatch(label))
+        if "lower" in grid.roles and not is_normal:
+            self.relations.append(inference.critical_values()[0])
+            self.implied["level"] = values.exact(level)
+        has_intercept = len(self.slopes) < len(grid.rows)
+        is_all = not grid.is_cut and not self.output.says(r"singular|omitted|smallest eigenvalue|#NUM|absorb")
+        if is_all and (has_intercept or self.output.says(r"call:|df model")):
+            self.implied["p"] = values.exact(len(grid.rows))
+            if len(self.slopes) == 1 and has_intercept == self.intercept and not is_normal:
+                (square,) = (r for r in relations_of(Model(True, "x")) if r.symbols.keys() == {"t(b1)", "F"})
+                self.relations.append(renamed(square, {"t(b1)": self.slopes[0]}))
+
+    def _effect(self, row: Row, tag: object, error: Mapping[str, Symbol]) -> dict[str, Symbol]:
+        """A row is tested as the regression is, with its own sum of squares and degrees of freedom."""
+        shown = {"df": "df", "SS": "SS", "MS": "MS", "F": "F", "p": "pvalue"}
+        own = {key: _tagged(key, tag, shown[role], row.label) for role, key in _ROWS["model"].items()}
+        own["k"] = replace(own["k"], key=f"df_error#{tag}")  # at least 1
+        wanted = ({"MSR", "SSR", "k"}, {"F", "MSR", "MSE"})
+        generic = [r for r in fit_measures(True) if r.symbols.keys() in wanted] + [inference.f_test("F")[0]]
+        self.relations += [renamed(relation, {**own, **error}) for relation in generic]
+        return {role: own[key] for role, key in _ROWS["model"].items()}
+
+    def _row(self, row: Row, names: Mapping[str, Symbol], least: float = 0) -> None:
+        for role, cell in row.cells.items():
+            if role in names:
+                self._place(
+                    names[role], cell._replace(least=least * (role in ("SS", "MS", "gain"))), role, row.label
+                )
+
+    def _anova(self, grid: Grid) -> None:
+        kinds = [_kind(row.label) for row in grid.rows]
+        rows = [(kind, row) for kind, row in zip(kinds, grid.rows, strict=True)]
+        if kinds.count("total") > 1:  # SPSS prints the total about zero too
+            rows = [(kind, row) for kind, row in rows if kind != "total" or "orrected" in row.label]
+        if kinds.count("error") > 1 or kinds.count("model") > 1:
+            rows = rows[: kinds.index("total" if "total" in kinds else "error") + 1]
+        least, terms = _zapped(grid), []
+        pure = {key: _tagged(key, "pure", role, "pure error") for role, key in _ROWS["error"].items()}
+        for number, (kind, row) in enumerate(rows):
+            if kind in _ROWS:
+                names = {role: symbol(key) for role, key in _ROWS[kind].items()}
+            elif kind == "total":
+                names = self._total()
+            elif kind == "pure":
+                names = {role: pure[key] for role, key in _ROWS["error"].items()}
+                self.relations += [renamed(r, pure) for r in self._per_error_df()]
+            else:
+                names = self._effect(row, number, pure if kind == "lack" else {})
+                terms += [names] * (kind == "term" and not _INTERCEPT.fullmatch(row.label))
+            self._row(row, names, least)
+        is_adjusted = re.search(r"adj|type ii|partial", grid.header, re.IGNORECASE) or self.output.says(
+            r"type ii|\(type [23]"
+        )
+        is_whole = "total" in kinds or self.output.says("analysis of variance table|Residuals")
+        if terms and "model" not in kinds and is_whole:
+            self._add_up("k", [names["df"] for names in terms])
+            if len(terms) == 1 or not (is_adjusted or "sum_sq" in grid.header):
+                self._add_up("SSR", [names["SS"] for names in terms])
+                if len(self.slopes) == int(values.as_float(self.implied.get("p", 0))) - 1 == len(terms) > 1:
+                    (square,) = (
+                        r for r in relations_of(Model(True, "x")) if r.symbols.keys() == {"t(b1)", "F"}
+                    )
+                    self.relations.append(renamed(square, {"t(b1)": self.slopes[-1], "F": terms[-1]["F"]}))
+
+    def _per_error_df(self) -> Iterator[Relation]:
+        return (r for r in relations_of(Model()) if r.symbols.keys() == {"MSE", "SSE", "df_error"})
+
+    def _total(self) -> dict[str, Symbol]:
+        df, mean = _tagged("df_error", "total", "df", "total"), _tagged("MSE", "total", "MS", "total")
+        self.relations.append(Relation(df, formula_of("k + df_error"), _COUNTED, SLIGHT))
+        names = {"MSE": mean, "SSE": symbol("SST"), "df_error": df}
+        self.relations += [renamed(relation, names) for relation in self._per_error_df()]
+        return {"df": df, "SS": symbol("SST"), "MS": mean}
+
+    def _add_up(self, key: str, parts: Sequence[Node]) -> None:
+        total = reduce(lambda a, b: Binary("+", a, b), parts)
+        self.relations.append(Relation(symbol(key), total, _COUNTED, SLIGHT, quiet=len(parts) == 1))
+
+    def _models(self, grid: Grid) -> None:
+        """R tests each step from one model to the next against the mean square of the largest."""
+        fits = [
+            {
+                "df_error": _tagged("df_error", n, "df_error", row.label),
+                "SS": _tagged("SSE", n, "SSE", row.label),
+            }
+            for n, row in enumerate(grid.rows)
+        ]
+        sizes = [
+            float(c.digits) if (c := row.cells.get("df_error")) and not c.is_blank else -n
+            for n, row in enumerate(grid.rows)
+        ]
+        is_known = min(sizes) > 0
+        is_downward = is_known and sizes[0] < sizes[-1]
+        fits[sizes.index(min(sizes)) if is_known else -1] = {
+            "df_error": symbol("df_error"),
+            "SS": symbol("SSE"),
+        }
+        for number, (row, fit) in enumerate(zip(grid.rows, fits, strict=True)):
+            row = row._replace(label=f"model {row.label}")
+            self._row(row, fit, _zapped(grid))
+            if not number or (is_known and sizes[number] == sizes[number - 1]):
+                continue
+            is_back = sizes[number] > sizes[number - 1] if is_known else is_downward
+            step = self._effect(row, f"step {number}", {})
+            compact, full = (fit, fits[number - 1]) if is_back else (fits[number - 1], fit)
+            for role, column in (("df", "df_error"), ("SS", "SS")):
+                difference = Binary("-", compact[column], full[column])
+                self.relations.append(
+                    Relation(step[role], difference, (Source("difference between the models"),))
+                )
+            cells = {
+                role: cell._replace(text=cell.text.removeprefix("-" * is_back))
+                for role, cell in row.cells.items()
+            }
+            names = {"df": step["df"], "gain": step["SS"], "F": step["F"], "p": step["p"]}
+            self._row(Row(row.label, cells), names, _zapped(grid))
+
+    @property
+    def used(self) -> list[Relation]:
+        """Without those that hold a quantity which nothing else mentions, and so can check nothing."""
+        printed, relations = {name.key for name, _ in self.cells} | self.implied.keys(), self.relations
+        while True:
+            counts: dict[str, int] = {}
+            for key in (key for relation in relations for key in relation.symbols):
+                counts[key] = counts.get(key, 0) + 1
+            kept = [r for r in relations if all(counts[key] > 1 or key in printed for key in r.symbols)]
+            if len(kept) == len(relations):
+                return kept
+            relations = kept
+
+
+def _without_sigma(relation: Relation) -> Relation:
+    right = replaced(relation.right, {Binary("+", symbol("p"), Number("1")): symbol("p")})
+    sources = tuple(Source(f"{source.title}, counting p parameters") for source in relation.sources)
+    return replace(relation, right=right, sources=sources)
+
+
+def _zapped(grid: Grid) -> float:
+    """R rounds sums of squares to whole numbers before it prints large ones with an exponent."""
+    texts = [
+        cell.text for row in grid.rows for role, cell in row.cells.items() if role in ("SS", "MS", "gain")
+    ]
+    return 0.5 * any("e+" in text for text in texts)
+
+
+def _level(text: str) -> str:
+    if match := re.search(r"\[(0?\.\d+)\s+0?\.\d+\]|(?<!\S)(2\.5|5|0\.5) ?%\s+9", text):
+        return f"{1 - 2 * (float(match[1]) if match[1] else float(match[2]) / 100):.6g}"
+    match = re.search(
+        r"(?<![\d.])([5-9]\d(?:\.\d+)?)\s*% (?:conf|ci)|lower ([5-9]\d(?:\.\d+)?)\s*%", text, re.IGNORECASE
+    )
+    return f"{float(match[1] or match[2]) / 100:.6g}" if match else "0.95"
+
+
+def wirings(output: Output) -> list[Wiring]:
+    """One for each reading of the output: it may not say whether there is an intercept."""
+    grid = output.grids.get("coefficients")
+    if output.says("uncentered"):
+        return [Wiring(output, False)]
+    if not grid or any(_INTERCEPT.fullmatch(row.label) for row in grid.rows) or output.says("df model"):
+        return [Wiring(output)]
+    return [Wiring(output, False), Wiring(output)][: 1 if output.says("call:") else 2]
+
+
+def merged(outputs: Sequence[Output]) -> list[Output]:
+    """R prints the summary and the analysis of variance of one model apart."""
+    found: list[Output] = []
+    for output in outputs:
+        if found and (_is_same_fit(found[-1], output) or _is_same_fit(output, found[-1])):
+            last = found[-1]
+            statistics, grids = last.statistics | output.statistics, last.grids | output.grids
+            found[-1] = Output(last.line, statistics, grids, last.words + output.words)
+        else:
+            found.append(output)
+    return found
+
+
+def _is_same_fit(summary: Output, anova: Output) -> bool:
+    if summary.grids.keys() != {"coefficients"} or anova.grids.keys() != {"anova"} or anova.statistics:
+        return False
+    called, response = (
+        re.search(r"formula = (.+?) ~", summary.words),
+        re.search(r"Response: (.+)", anova.words),
+    )
+    *terms, error = anova.grids["anova"].rows
+    labels = [row.label for row in summary.grids["coefficients"].rows]
+    counts = [
+        cell.text if cell else None for cell in (summary.statistics.get("df_error"), error.cells.get("df"))
+    ]
+    if not called or not response or called[1] != response[1].strip() or counts[0] != counts[1]:
+        return False
+    return labels == ["(Intercept)", *(row.label for row in terms)]

@@ -1,0 +1,128 @@
+"""Formulas whose leaves are quantities, and their values."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+from symlm.solving.engine import values
+from symlm.solving.engine.values import Value
+from symlm.syntax import tree
+from symlm.syntax.tree import Binary, Call, Chain, Name, Negative, Node, Number
+from symlm.witness.numbers import Undefined
+
+OPERATORS = {
+    "+": values.add,
+    "-": values.subtract,
+    "*": values.multiply,
+    "/": values.divide,
+    "^": values.power,
+}
+FUNCTIONS = {"sqrt": values.sqrt, "log": values.log, "exp": values.exp, "abs": values.absolute}
+PI = Name("pi")
+
+_number = cache(values.exact)
+
+
+@dataclass(frozen=True)
+class Symbol(Node):
+    """A quantity that is known or unknown as a whole, such as `SSE`, `se(b1)` or `sum(x[i]^2)`."""
+
+    key: str
+    shown: Node = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Supplied(Node):
+    """A value that is read off, and not calculated by a formula: a column's total, or a matrix's entry."""
+
+    needs: tuple[Symbol, ...]
+    read: Callable[[Mapping[str, Value]], Value]
+
+
+def symbols_in(*nodes: Node) -> list[Symbol]:
+    """Every occurrence, in reading order."""
+    found: list[Symbol] = []
+    for node in nodes:
+        found += [node] if isinstance(node, Symbol) else symbols_in(*tree.children(node))
+    return found
+
+
+def substituted(node: Node, change: Callable[[Symbol], Node]) -> Node:
+    if isinstance(node, Symbol):
+        return change(node)
+    if isinstance(node, Binary):
+        return Binary(node.operator, substituted(node.left, change), substituted(node.right, change))
+    if isinstance(node, Number | Supplied):
+        return node
+    return tree.rebuilt(node, lambda child: substituted(child, change))
+
+
+def displayed(node: Node) -> Node:
+    return substituted(node, lambda symbol: symbol.shown)
+
+
+def tail(law: Node, statistic: Node, relation: str = ">=") -> Node:
+    return Call("P", (Chain((law, statistic), (relation,)),))
+
+
+def evaluate(node: Node, known: Mapping[str, Value]) -> Value:
+    """The value of a formula, or Undefined."""
+    match node:
+        case Symbol(key):
+            return known[key]
+        case Binary(operator, left, right):
+            first, second = evaluate(left, known), evaluate(right, known)
+            if operator == "^" and (values.is_matrix(second) or (values.is_matrix(first) and second != -1)):
+                raise Undefined("raises a matrix to a power")
+            return OPERATORS[operator](first, second)
+        case Number(digits):
+            return _number(digits)
+        case Negative(operand):
+            return evaluate(operand, known) * -1
+        case Call("inv", [inside]):
+            return values.reciprocal(evaluate(inside, known))
+        case Call(function, [inside]) if function in FUNCTIONS:
+            if values.is_matrix(value := evaluate(inside, known)):
+                raise Undefined(f"takes {function} of a matrix")
+            return FUNCTIONS[function](value)
+        case Call("P", [Chain([Call(_, parameters), statistic], [relation])]):
+            point, *df = (values.as_float(evaluate(part, known)) for part in (statistic, *parameters))
+            return _finite(tail_area(point, df, relation))
+        case Call("quantile", [Call(_, parameters), probability]):
+            point, *df = (values.as_float(evaluate(part, known)) for part in (probability, *parameters))
+            return _finite(quantile(point, df))
+        case tree.Transpose(operand):
+            value = evaluate(operand, known)
+            return value.transpose() if values.is_matrix(value) else value
+        case tree.Listed(items):
+            rows = (item.items if isinstance(item, tree.Listed) else (item,) for item in items)
+            return values.matrix([[evaluate(entry, known) for entry in row] for row in rows])
+        case Supplied(_, read):
+            return read(known)
+    if node == PI:
+        return math.pi
+    raise Undefined("is no arithmetic")
+
+
+# One count of degrees of freedom means t, and two mean F. SciPy is loaded only if it is needed.
+
+
+def tail_area(point: float, df: list[float], relation: str) -> float:
+    from symlm.fitting.statistics.distributions import f_pvalue, t_pvalue
+
+    if len(df) == 1:
+        return float(t_pvalue(point, df[0], "greater" if relation == ">=" else "less"))
+    return float(f_pvalue(max(point, 0), *df))
+
+
+def quantile(probability: float, df: list[float]) -> float:
+    from symlm.fitting.statistics.distributions import f_quantile, t_quantile
+
+    return t_quantile(probability, *df) if len(df) == 1 else f_quantile(probability, *df)
+
+
+def _finite(value: float) -> float:
+    if not math.isfinite(value):
+        raise Undefined("is outside the distribution's range")
+    return value

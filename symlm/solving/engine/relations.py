@@ -1,0 +1,44 @@
+"""An equation among quantities, with the place that it comes from."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from symlm.solving.engine.expressions import Symbol, symbols_in
+from symlm.solving.engine.rearranging import solved_for
+from symlm.syntax.tree import Node
+
+
+class Source(NamedTuple):
+    title: str
+    result: str = ""  # its name in the catalogue; a definition has none
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    left: Node
+    right: Node
+    sources: tuple[Source, ...]
+    cost: float = 1  # about how much of a step it is to a reader
+    one_way: bool = False  # only ever used to find its left side: it involves matrices or data
+    quiet: bool = False  # too slight to be written down
+    _forms: dict[str, list[Node]] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def symbols(self) -> dict[str, Symbol]:
+        return {symbol.key: symbol for symbol in symbols_in(self.left, self.right)}
+
+    @cached_property
+    def subject(self) -> str:
+        """The quantity that it gives without being rearranged, if there is one."""
+        return self.left.key if isinstance(self.left, Symbol) else ""
+
+    def forms(self, key: str) -> list[Node]:
+        """Formulas for one quantity in terms of the others: one for each root."""
+        if key not in self._forms:
+            self._forms[key] = (
+                [self.right] * (key == self.subject)
+                if self.one_way
+                else solved_for(self.left, self.right, key)
+            )
+        return self._forms[key]

@@ -1,0 +1,229 @@
+"""The relations that hold in a model: the vocabulary's definitions, and statements from the catalogue.
+
+No formula is typed here. This file only says which ones a solution may use, and at which indices.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Literal, NamedTuple
+
+from symlm.deriving.catalogue.library import load
+from symlm.meaning.vocabulary import STATISTICS, SUMMARIES, VOCABULARY
+from symlm.solving.engine.expressions import Symbol, substituted
+from symlm.solving.engine.relations import Relation, Source
+from symlm.solving.quantities import formula_of, in_symbols, named, symbol
+from symlm.syntax import tree
+from symlm.syntax.parser import parse_expression
+from symlm.syntax.tree import Binary, Chain, Name, Node, Number
+
+SLIGHT = 0.25  # the cost of a step such as p = k + 1
+SECOND_CHOICE = 1.2
+
+
+class Model(NamedTuple):
+    intercept: bool = True
+    letters: str | None = None  # the predictors, where the formulas name them: "", "x" or "xz"
+    compact: Literal["", "mean", "nested", "bare"] = ""  # Model C; a bare one lacks the model's intercept
+
+    @property
+    def is_simple(self) -> bool:
+        return self.intercept and self.letters == "x"
+
+
+class Use(NamedTuple):
+    """The formulas that a result of the catalogue gives for one expression."""
+
+    result: str
+    left: str
+    cost: float = 1
+
+
+_ANY_MODEL = [Use("aic-and-bic", "AIC"), Use("aic-and-bic", "BIC")]
+_WITH_INTERCEPT = [
+    Use("sums-of-squares-decomposition", "SST"),
+    Use("r-squared", "R2", 0.99),
+    Use("mean-squares", "MSR", 0.9),
+    Use("adjusted-r-squared", "R2adj", 0.95),
+    Use("mean-squares", "R2adj", SECOND_CHOICE),
+    Use("f-from-r-squared", "F", 1.3),
+]
+_BY_MODEL = {
+    Model(True, ""): [
+        Use("mean-as-a-model", "b0"),
+        Use("mean-as-a-model", "SSE", SLIGHT),
+        Use("mean-as-a-model", "MSE"),
+        Use("standard-error-of-the-mean", "se(b0)"),
+    ],
+    Model(True, "x"): [
+        Use("slope-estimate", "b1"),
+        Use("intercept-estimate", "b0"),
+        Use("slope-from-correlation", "b1", SECOND_CHOICE),
+        Use("slope-from-covariance", "b1"),
+        Use("slope-from-covariance", "r"),
+        Use("ssr-from-slope", "SSR", 0.95),
+        Use("regression-sum-of-squares", "SSR"),
+        Use("regression-sum-of-squares", "SSE", SECOND_CHOICE),
+        Use("r-squared-is-correlation-squared", "R2", SECOND_CHOICE),
+        Use("t-squared-equals-f", "t(b1)^2", 0.95),
+        Use("t-from-correlation", "t(b1)", 3),
+        Use("standard-errors", "se(b1)"),
+        Use("standard-errors", "se(b0)"),
+        Use("standard-errors-compared", "se(b0)", SECOND_CHOICE),
+        Use("slope-variance", "Var(b1)"),
+        Use("intercept-variance", "Var(b0)"),
+        Use("intercept-variance", "Cov(b0, b1)"),
+    ],
+    Model(True, "xz"): [
+        Use("two-predictor-slopes", "b1"),
+        Use("two-predictor-slopes", "b2"),
+        Use("normal-equations-two-predictors", "b0"),
+        Use("sse-for-two-predictors", "SSE"),
+        Use("variance-inflation", "VIF[1]"),
+    ],
+    Model(False, "x"): [Use("through-the-origin", "b1"), Use("through-the-origin-variance", "Var(b1)")],
+}
+_COMPARISON = [Use("partial-f-from-pre", "F_partial", 0.9), Use("mallows-cp", "Cp")]
+_FIT_MEASURES = ("k", "df_model", "df_error", "MSE", "s", "R2", "R2adj", "MSR", "F", "loglik", "AIC", "BIC")
+_OF_ONE_MODEL = {*_FIT_MEASURES, "p", "SSE", "SSR", "b", "X'X", "X'y", "inv(X'X)"}
+_COUNTS = ("k", "df_model", "df_error")
+
+
+def renaming(**names: str) -> dict[Node, Node]:
+    return {Name(old): parse_expression(new) for old, new in names.items()}
+
+
+def source_of(result: str) -> Source:
+    return Source(load(result).title, result)
+
+
+def stated(result: str, left: str) -> list[Node]:
+    """What the result says that this expression equals."""
+    subject = parse_expression(left)
+    chains = [entry.claim for entry in load(result).statements if isinstance(entry.claim, Chain)]
+    sides = [chain.sides for chain in chains if set(chain.relations) == {"="} and subject in chain.sides]
+    return [side for chain in sides for side in chain if side != subject]
+
+
+def cited(use: Use, names: Mapping[Node, Node] | None = None) -> list[Relation]:
+    left = in_symbols(parse_expression(use.left), names)
+    rights = (in_symbols(side, names) for side in stated(use.result, use.left))
+    return [Relation(left, right, (source_of(use.result),), use.cost) for right in rights]
+
+
+def defined(name: str, intercept: bool = True, index: str = "") -> Relation:
+    quantity = VOCABULARY[name]
+    names = renaming(**{quantity.entry: index}) if index else {}
+    left, cost = symbol(f"{name}[{index}]" if index else name), SLIGHT if name in _COUNTS else 1
+    source = Source(quantity.title)
+    return Relation(
+        left, in_symbols(quantity.body(intercept), names), (source,), cost, quiet=name == "df_model"
+    )
+
+
+def _summaries(letters: str) -> Iterator[Relation]:
+    """Means, sums of products, variances and correlations of the named vectors."""
+    products = SUMMARIES[1]
+    for u, v in ((u, v) for place, u in enumerate(letters) for v in letters[place:]):
+        names = _columns_named(u, v)
+        yield Relation(symbol(f"S{u}{v}"), in_symbols(products.body(), names), (Source(products.title),))
+        for name in ("mean", "var", "sd") if u == v else ("cov", "cor"):
+            left = symbol(f"{name}({u})" if u == v else f"{name}({u}, {v})")
+            yield Relation(
+                left, in_symbols(STATISTICS[name].body(), names), (Source(STATISTICS[name].title),)
+            )
+
+
+def _shortcuts(letters: str) -> Iterator[Relation]:
+    """The catalogue states them for any two columns u and v."""
+    for u, v in ((u, v) for place, u in enumerate(letters) for v in letters[place:]):
+        names = _columns_named(u, v)
+        for relation in cited(Use("products-from-totals", "Suv"), names):
+            yield replace(relation, right=_with_squares(relation.right))
+        by_means = (
+            Use("sum-of-squares-shortcut", "Suu", 1.05) if u == v else Use("centred-products", "Suv", 1.05)
+        )
+        yield from cited(by_means, names)[-1:]
+
+
+def _columns_named(u: str, v: str) -> dict[Node, Node]:
+    sums = {"Suu": f"S{u}{u}", "Suv": f"S{u}{v}", "Svv": f"S{v}{v}"}
+    return renaming(u=u, v=v, ubar=f"{u}bar", vbar=f"{v}bar", **sums)
+
+
+def _with_squares(node: Node) -> Node:
+    match node:
+        case Binary("*", a, b) if a == b:
+            return Binary("^", a, Number("2"))
+        case Binary(operator, a, b):
+            return Binary(operator, _with_squares(a), _with_squares(b))
+    return node
+
+
+def renamed(relation: Relation, names: Mapping[str, Node]) -> Relation:
+    left, right = (
+        substituted(side, lambda s: names.get(s.key, s)) for side in (relation.left, relation.right)
+    )
+    return replace(relation, left=left, right=right)
+
+
+def for_model_c(relation: Relation) -> Relation:
+    own = renaming(**{name: f"{name}_C" for name in (*_OF_ONE_MODEL, "X") if name.isidentifier()})
+    return renamed(relation, {key: named(tree.replaced(s.shown, own)) for key, s in relation.symbols.items()})
+
+
+def with_shorthand(relations: Iterable[Relation], whole: Node, name: Symbol) -> list[Relation]:
+    """Copies with one name for a part, such as df_error for n - p, whose own parts may be unknown."""
+
+    def shortened(node: Node) -> Node:
+        if node == whole:
+            return name
+        return node if isinstance(node, Symbol) else tree.rebuilt(node, shortened)
+
+    parts = Relation(whole, whole, ()).symbols.keys()
+    found = []
+    for old in relations:
+        if not old.one_way and old.symbols.keys() > parts and name.key not in old.symbols:
+            new = replace(old, left=shortened(old.left), right=shortened(old.right), cost=old.cost + 0.03)
+            found += [new] * (name.key in new.symbols)
+    return found
+
+
+def fit_measures(intercept: bool) -> list[Relation]:
+    """What holds among the counts, sums of squares and measures of fit of any one model."""
+    uses = _ANY_MODEL + _WITH_INTERCEPT * intercept
+    return [defined(name, intercept) for name in _FIT_MEASURES] + [r for use in uses for r in cited(use)]
+
+
+def _comparison(model: Model) -> list[Relation]:
+    own = [r for r in fit_measures(model.intercept) if not r.symbols.keys() & {"F", "MSR"}]
+    if model.compact == "bare":
+        own = [r for r in own if not r.symbols.keys() & {"k", "SST", "R2", "R2adj"}]
+    found = [*map(defined, ("PRE", "F_partial", "Cp")), *map(for_model_c, own)]
+    found += [relation for use in _COMPARISON for relation in cited(use)]
+    if model.compact != "bare":
+        found += cited(Use("pre-from-r-squared", "PRE"))
+    if model.compact == "mean":
+        found += cited(Use("mean-as-model-c", "SSE_C", SLIGHT))
+    return found + shorthand("p - p_C", found)
+
+
+def shorthand(text: str, relations: Iterable[Relation]) -> list[Relation]:
+    """An expression as a quantity of its own."""
+    whole, name = formula_of(text), symbol(text)
+    return [Relation(name, whole, (), SLIGHT, quiet=True), *with_shorthand(relations, whole, name)]
+
+
+@cache
+def relations_of(model: Model) -> tuple[Relation, ...]:
+    """Those among numbers. Matrices, cases and inference add their own."""
+    letters = (model.letters or "") + "y"
+    found = [*_summaries(letters), *_shortcuts(letters), *fit_measures(model.intercept), defined("SSE")]
+    found.append(Relation(symbol("SST"), symbol("Syy"), (Source(VOCABULARY["SST"].title),), SLIGHT))
+    if model.letters is None:
+        found += [renamed(replace(r, cost=0.9), {"Syy": symbol("SST")}) for r in _shortcuts("y")]
+    found += [relation for use in _BY_MODEL.get(model._replace(compact=""), ()) for relation in cited(use)]
+    if model.compact:
+        found += _comparison(model)
+    found += with_shorthand(found, formula_of("n - p"), symbol("df_error"))
+    return tuple(found)

@@ -1,0 +1,203 @@
+"""Tests, intervals and predictions, as relations."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from symlm.errors import InputError
+from symlm.solving import digits
+from symlm.solving.engine import values
+from symlm.solving.engine.expressions import Symbol, displayed, evaluate, substituted, symbols_in, tail
+from symlm.solving.engine.relations import Relation, Source
+from symlm.solving.formulas import SLIGHT, Model, Use, cited, renamed, renaming, source_of
+from symlm.solving.matrices import one_way, standard_error, written_out
+from symlm.solving.quantities import COEFFICIENT, coefficient, formula_of, in_symbols, named, symbol
+from symlm.syntax import tree
+from symlm.syntax.tree import Binary, Call, Name, Node, Number, Transpose
+from symlm.witness.numbers import Undefined
+
+F_TESTS = {"F": "k", "F_partial": "p - p_C"}  # with their first degrees of freedom
+T_CRIT = symbol("t_crit")
+ONE_SIDED = Symbol("one_sided_t_crit", Name("t_crit"))
+MEAN_AT, NEW_CASE = symbol("yhat0"), symbol("ynew")
+_ANY_T = "contrast-t-distribution"
+_SLOPE_RESULTS = ("slope-t-distribution", "slope-confidence-interval")
+_INTERVALS = {MEAN_AT.key: "mean-response-interval", NEW_CASE.key: "prediction-interval"}
+STUDENT = Call("StudentT", (symbol("df_error"),))
+
+
+class Subject(NamedTuple):
+    """What a t test or an interval is about: an estimate, less its value under the null hypothesis."""
+
+    whole: Node
+    estimate: Node
+    null: Node
+
+    @classmethod
+    def of(cls, node: Node) -> "Subject":
+        match whole := in_symbols(node):
+            case Binary("+" | "-" as sign, estimate, null) if not symbols_in(null):
+                return cls(whole, estimate, null if sign == "-" else tree.Negative(null))
+        return cls(whole, whole, Number("0"))
+
+    def asking(self, function: str) -> Symbol:
+        """Such as t(b1 - 1), or se(b1): a null value leaves the standard error as it is."""
+        part = self.estimate if function == "se" else self.whole
+        return named(
+            Call(function, (substituted(part, lambda s: Name(s.key) if s == NEW_CASE else s.shown),))
+        )
+
+
+def subject_of(asked: Symbol) -> tuple[str, Subject] | None:
+    """Reads `lower(b1)` as "lower" and b1."""
+    function, bracket, rest = asked.key.partition("(")
+    if not bracket or function not in ("se", "t", "lower", "upper", "pvalue") or "," in rest:
+        return None
+    return function, Subject.of(
+        displayed(formula_of(rest[:-1])) if "ynew" not in rest else formula_of(rest[:-1])
+    )
+
+
+def f_law(statistic: str) -> Call:
+    return Call("FDist", (symbol(F_TESTS[statistic]), symbol("df_error")))
+
+
+def f_critical(statistic: str) -> Symbol:
+    return Symbol(f"{statistic}_crit", Name("F_crit"))
+
+
+@cache
+def f_test(statistic: str, is_simple: bool = False) -> tuple[Relation, ...]:
+    result = "overall-f-distribution" if is_simple and statistic == "F" else "partial-f-distribution"
+    law, source = f_law(statistic), (source_of(result),)
+    return (
+        Relation(symbol(f"pvalue({statistic})"), tail(law, symbol(statistic)), source),
+        Relation(
+            f_critical(statistic),
+            Call("quantile", (law, symbol("level"))),
+            (Source("from the F distribution"),),
+        ),
+    )
+
+
+@cache
+def critical_values() -> tuple[Relation, ...]:
+    source = (Source("from the t distribution"),)
+    return (
+        Relation(T_CRIT, Call("quantile", (STUDENT, formula_of("(1 + level)/2"))), source),
+        Relation(ONE_SIDED, Call("quantile", (STUDENT, symbol("level"))), source),
+    )
+
+
+@cache
+def t_test(subject: Subject, alternative: str = "two.sided", is_simple: bool = False) -> tuple[Relation, ...]:
+    """The statistic, its p-value, and the ends of the interval."""
+    t, error = subject.asking("t"), subject.asking("se")
+    key = getattr(subject.estimate, "key", "")
+    law, interval = _SLOPE_RESULTS if is_simple and key == "b1" else (_ANY_T, _INTERVALS.get(key, _ANY_T))
+    centre = MEAN_AT if subject.whole == NEW_CASE else subject.whole
+    ends = tuple(
+        Relation(
+            subject.asking(end), Binary(sign, centre, Binary("*", T_CRIT, error)), (source_of(interval),)
+        )
+        for end, sign in (("lower", "-"), ("upper", "+"))
+    )
+    if subject.estimate == NEW_CASE:
+        return ends
+    area: Node = Binary("*", Number("2"), tail(STUDENT, Call("abs", (t,))))
+    if alternative != "two.sided":
+        area = tail(STUDENT, t, ">=" if alternative == "greater" else "<=")
+    ratio = Relation(t, Binary("/", subject.whole, error), (Source("t statistic"),))
+    return ratio, Relation(subject.asking("pvalue"), area, (source_of(law),)), *ends
+
+
+def _general_errors(name: Symbol, weights: Node) -> Relation:
+    relation = cited(Use("standard-error-of-a-combination", "se(a'b)"))[0]
+    return replace(renamed(relation, {"a": weights}), left=name, one_way=True)
+
+
+def _simple_error(name: Symbol, x0: Node) -> Relation:
+    relation = cited(Use("mean-response-variance", "Var(b0 + b1 x0)"))[0]
+    return standard_error(renamed(relation, {"x0": x0}), name)
+
+
+@cache
+def prediction(model: Model) -> tuple[Relation, ...]:
+    """With one predictor x0 is its new value; otherwise it is the new row of X."""
+    x0, fitted = symbol("x0"), (Source("fitted value at the new point"),)
+    mean_error, new_error = symbol("se(yhat0)"), symbol("se(ynew)")
+    variance = cited(Use("standard-error-of-a-combination", "Var(a'beta + eps0 - a'b)"), renaming(a="x0"))[0]
+    general = [_general_errors(mean_error, x0), standard_error(variance, new_error)]
+    spread, h0 = formula_of("x0' inv(X'X) x0"), symbol("h0")
+    found = [r for old in general for r in _with_part_named(replace(old, one_way=False), spread, h0)]
+    if model.letters == "x":
+        found.append(Relation(MEAN_AT, written_out(model, [x0]), fitted))
+    else:
+        found += one_way([Relation(MEAN_AT, Binary("*", Transpose(x0), symbol("b")), fitted)])
+    if not model.is_simple:
+        return *found, *one_way([Relation(h0, spread, (Source("leverage of the new point"),))])
+    variance = cited(Use("prediction-variance", "Var(ynew - (b0 + b1 x0))"))[0]
+    return *found, _simple_error(mean_error, x0), standard_error(variance, new_error)
+
+
+def _with_part_named(relation: Relation, part: Node, name: Symbol) -> list[Relation]:
+    """Also where the part is the end of a longer product."""
+    longer = formula_of("MSE x0' inv(X'X) x0")
+    right = tree.replaced(relation.right, {longer: Binary("*", symbol("MSE"), name), part: name})
+    return [replace(relation, right=right)]
+
+
+def combination(subject: Subject, model: Model, p: int | None) -> Iterator[Relation]:
+    """The standard error of an estimate such as b1 - b2, or b0 + 3 b1."""
+    estimate = subject.estimate
+    if isinstance(estimate, Symbol) and (
+        estimate in (MEAN_AT, NEW_CASE) or COEFFICIENT.fullmatch(estimate.key)
+    ):
+        return
+    weights, error = _weights(estimate), subject.asking("se")
+    if len(weights) == 1:
+        ((name, weight),) = weights.items()
+        size = digits.printed(values.absolute(weight), 15).node
+        yield Relation(
+            error,
+            Binary("*", size, symbol(f"se({name})")),
+            (source_of("standard-error-of-a-combination"),),
+            SLIGHT,
+        )
+    elif model.is_simple and weights.get("b0") == 1:
+        yield _simple_error(error, digits.printed(weights["b1"], 15).node)
+    elif p:
+        names = (coefficient(str(j + (not model.intercept))).key for j in range(p))
+        vector = tree.Listed(
+            tuple(digits.printed(weights.get(name, values.exact(0)), 15).node for name in names)
+        )
+        yield _general_errors(error, vector)
+
+
+def _weights(estimate: Node) -> dict[str, values.Value]:
+    names = list(dict.fromkeys(found.key for found in symbols_in(estimate)))
+
+    def weights_in(node: Node) -> dict[str, values.Value]:
+        match node:
+            case Symbol(key) if COEFFICIENT.fullmatch(key):
+                return {key: values.exact(1)}
+            case tree.Negative(operand):
+                return {key: weight * -1 for key, weight in weights_in(operand).items()}
+            case Binary("+" | "-" as sign, left, right):
+                first, second = weights_in(left), weights_in(right if sign == "+" else tree.Negative(right))
+                return {key: values.add(first.get(key, 0), second.get(key, 0)) for key in first | second}
+            case Binary("*", left, right) if not symbols_in(left):
+                return weights_in(Binary("*", right, left))
+            case Binary("*" | "/" as operator, left, right) if not symbols_in(right):
+                scale = values.multiply if operator == "*" else values.divide
+                return {key: scale(weight, evaluate(right, {})) for key, weight in weights_in(left).items()}
+        raise Undefined
+
+    try:
+        if names:
+            return weights_in(estimate)
+    except Undefined:
+        pass
+    hint = "Examples: b1, b1 - 1, b1 - b2, b0 + 3 b1, b0 + b1 x0, ynew."
+    raise InputError("A t test or an interval is about a linear combination of the coefficients.", hint=hint)

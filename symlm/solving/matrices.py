@@ -1,0 +1,152 @@
+"""The relations that involve X'X, single coefficients, or single cases."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial, reduce
+
+from symlm.meaning.vocabulary import VOCABULARY
+from symlm.solving.engine import values
+from symlm.solving.engine.expressions import Supplied, Symbol, substituted
+from symlm.solving.engine.relations import Relation, Source
+from symlm.solving.formulas import (
+    SLIGHT,
+    Model,
+    Use,
+    cited,
+    defined,
+    for_model_c,
+    relations_of,
+    renamed,
+    renaming,
+)
+from symlm.solving.quantities import coefficient, formula_of, in_symbols, symbol
+from symlm.syntax.tree import Binary, Call, Listed, Node, Transpose
+
+_ONES = Source("the first column of X is all ones")
+_DETOUR = 2  # where sums will do, nobody inverts a matrix
+
+
+def one_way(relations: list[Relation], cost: float = 1) -> list[Relation]:
+    return [replace(relation, one_way=True, cost=cost) for relation in relations]
+
+
+def entry(name: str, matrix: str, row: int, column: int = 0, source: Source | None = None) -> Relation:
+    whole = symbol(matrix)
+    read = Supplied((whole,), lambda known: values.rows_of(known[whole.key])[row][column])
+    return Relation(symbol(name), read, (source,) if source else (), SLIGHT, one_way=True, quiet=not source)
+
+
+def standard_error(variance: Relation, name: Symbol) -> Relation:
+    """By definition a standard error is the root of the variance, with s for sigma."""
+    match variance.right:
+        case Binary("*", scale, rest) if scale == formula_of("sigma^2"):
+            return replace(variance, left=name, right=Binary("*", symbol("s"), Call("sqrt", (rest,))))
+    return replace(variance, left=name, right=Call("sqrt", (estimated(variance.right),)))
+
+
+def estimated(node: Node) -> Node:
+    if node == formula_of("sigma^2"):
+        return symbol("MSE")
+    return (
+        Binary(node.operator, estimated(node.left), estimated(node.right))
+        if isinstance(node, Binary)
+        else node
+    )
+
+
+def least_squares() -> list[Relation]:
+    inverse = Relation(symbol("inv(X'X)"), Call("inv", (symbol("X'X"),)), (Source("matrix inverse"),))
+    return one_way([inverse, defined("b"), *cited(Use("sse-from-cross-products", "SSE"))[:1]])
+
+
+@cache
+def matrix_relations(model: Model, p: int) -> tuple[Relation, ...]:
+    """For a model whose p coefficients can be found through X'X."""
+    covariance = cited(Use("estimates-covariance", "Var(b)"))[0]
+    gram = Relation(symbol("X'X"), Call("inv", (symbol("inv(X'X)"),)), (Source("matrix inverse"),))
+    found = least_squares() + one_way([gram, covariance])
+    found += one_way([replace(covariance, left=symbol("vcov"), right=estimated(covariance.right))])
+    found += [Relation(symbol("y'y"), symbol("sum(y[i]^2)"), (), SLIGHT, quiet=True)]
+    if model.compact:
+        found += map(for_model_c, least_squares())
+    numbers = range(not model.intercept, p + (not model.intercept))
+    for place, j in enumerate(numbers):
+        found += [entry(f"b{j}", "b", place), entry(f"inv(X'X)[{j}, {j}]", "inv(X'X)", place, place)]
+    if model.intercept:
+        found += [entry("n", "X'X", 0, 0, _ONES), entry("sum(y[i])", "X'y", 0, 0, _ONES)]
+    for place, u in enumerate(model.letters or "", model.intercept):
+        found += [entry(f"sum({u}[i] y[i])", "X'y", place), entry(f"sum({u}[i]^2)", "X'X", place, place)]
+        found += [entry(f"sum({u}[i])", "X'X", 0, place)] * model.intercept
+    if model.is_simple:
+        found += one_way(cited(Use("matrices-for-a-line", "inv(X'X)")), _DETOUR)
+    return tuple(found)
+
+
+@cache
+def coefficient_relations(model: Model, j: str) -> tuple[Relation, ...]:
+    error = cited(Use("estimates-covariance", "se(b[j])"), renaming(j=j))
+    if model.letters == "x" and not model.intercept:
+        error += [standard_error(r, symbol("se(b1)")) for r in relations_of(model) if r.subject == "Var(b1)"]
+    return *error, defined("VIF", index=j)
+
+
+def row_by_row(model: Model, p: int) -> list[Relation]:
+    """Each estimate from its own row of the inverse, where the whole product is too wide for a page."""
+    whole, inverse, found = defined("b"), symbol("inv(X'X)"), []
+    names = [coefficient(str(j + (not model.intercept))) for j in range(p)]
+    for place, name in enumerate(names):
+        row = symbol(f"inv(X'X)[{name.key[1:]}]")
+        read = Supplied((inverse,), partial(_row_of, inverse.key, place))
+        found.append(Relation(row, read, (), SLIGHT, one_way=True, quiet=True))
+        source = Source(f"{whole.sources[0].title}, with row {place + 1} of the inverse")
+        right = renamed(whole, {inverse.key: Transpose(row)}).right
+        found.append(Relation(name, right, (source,), SLIGHT, one_way=True))
+    return [*found, Relation(symbol("b"), Listed(tuple(names)), (), SLIGHT, one_way=True, quiet=True)]
+
+
+def _row_of(key: str, place: int, known: Mapping[str, values.Value]) -> values.Value:
+    return column(values.rows_of(known[key])[place])
+
+
+def written_out(model: Model, row: Sequence[Node]) -> Node:
+    """The product of a row of X with b, as b0 + b1 x1 + ..."""
+    terms: list[Node] = [Binary("*", coefficient(str(j)), x) for j, x in enumerate(row, 1)]
+    return reduce(lambda a, b: Binary("+", a, b), [coefficient("0")] * model.intercept + terms)
+
+
+@cache
+def case_relations(model: Model, i: str) -> tuple[Relation, ...]:
+    return tuple(_case_relations(model, i))
+
+
+def _case_relations(model: Model, i: str) -> Iterator[Relation]:
+    at, fitted = renaming(i=i), (Source(VOCABULARY["yhat"].title),)
+    residual = defined("e")
+    yield renamed(residual, {name: symbol(f"{name}[{i}]") for name in residual.symbols})
+    if model.letters is not None:
+        row = [symbol(f"{letter}[{i}]") for letter in model.letters]
+        yield Relation(symbol(f"yhat[{i}]"), written_out(model, row), fitted)
+    by_row = substituted(defined("yhat").right, lambda s: Transpose(symbol(f"X[{i}]")) if s.key == "X" else s)
+    yield Relation(symbol(f"yhat[{i}]"), by_row, fitted, 1.1, one_way=True)
+    if model.is_simple:
+        yield from cited(Use("leverage-simple", "h[i]"), at)
+    yield from one_way(cited(Use("leverage", "h[i]"), at), 1.1)
+    yield defined("rstandard", index=i)
+    for result, name in (
+        ("studentised-residuals", "rstudent"),
+        ("cooks-distance", "cook"),
+        ("dffits", "dffits"),
+    ):
+        yield from cited(Use(result, f"{name}[i]"), at)
+    if i == "i":
+        yield from cited(Use("press", "PRESS"))
+
+
+def column(numbers: Sequence[values.Value]) -> values.Value:
+    return values.matrix([[number] for number in numbers])
+
+
+def product_relations() -> list[Relation]:
+    """For givens that are X and y themselves."""
+    pairs = [(f"{a}'{b}", Binary("*", Transpose(symbol(a)), symbol(b))) for a, b in ("XX", "Xy", "yy")]
+    return one_way([Relation(symbol(name), in_symbols(product), ()) for name, product in pairs])

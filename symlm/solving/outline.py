@@ -1,0 +1,105 @@
+"""The parts of a solution: which quantities each one finds, in what order."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from symlm.documents.model import Prose
+from symlm.solving.engine.expressions import Symbol
+from symlm.solving.inference import F_TESTS, ONE_SIDED, T_CRIT, Subject, f_critical, subject_of
+from symlm.solving.problem import Problem
+from symlm.solving.request import Item
+
+ANOVA = ("SSR", "SSE", "SST", "MSR", "MSE", "F")
+_EVERYTHING = "n p b0 b1 r SSR SSE SST MSR MSE F s R2 R2adj se(b1) t(b1) PRE F_partial"
+
+
+class Part(NamedTuple):
+    heading: Prose
+    keys: list[str]
+    kind: Literal["plain", "test", "interval"] = "plain"
+    subject: Subject | None = None
+
+    @property
+    def statistic(self) -> str:
+        """The name of F, in an F test."""
+        key = self.subject.whole.key if self.subject and isinstance(self.subject.whole, Symbol) else ""
+        return key if key in F_TESTS else ""
+
+    @property
+    def has_anova(self) -> bool:
+        return len({*self.keys} & {*ANOVA}) >= 4
+
+    def needs(self, problem: Problem) -> list[str]:
+        """Its keys, with all else that a test or an interval shows."""
+        if not self.subject:
+            return [*self.keys, *("k", "df_error", *ANOVA) * self.has_anova]
+        if self.statistic:
+            counts = [F_TESTS[self.statistic], "df_error"]
+            return [self.statistic, *counts, f_critical(self.statistic).key, *self.keys]
+        if self.kind == "interval":
+            centre = "yhat0" if self.keys[0].endswith("(ynew)") else getattr(self.subject.whole, "key", "")
+            error, *ends = (self.subject.asking(name).key for name in ("se", "lower", "upper"))
+            return [*filter(None, [centre]), error, "df_error", T_CRIT.key, *ends]
+        critical = T_CRIT if problem.alternative == "two.sided" else ONE_SIDED
+        first = [self.subject.asking("se").key] * (not problem.givens)  # givens may offer a shorter way to t
+        return [*first, self.subject.asking("t").key, "df_error", critical.key, *self.keys]
+
+
+def parts_for(items: Sequence[Item], heading: Prose = "") -> list[Part]:
+    """Each test and each interval is a part to itself."""
+    parts: list[Part] = []
+    for item in items:
+        function, subject = (isinstance(item.formula, Symbol) and subject_of(item.symbol)) or ("", None)
+        part = Part(heading, [item.symbol.key])
+        if function in ("pvalue", "lower", "upper"):
+            part = part._replace(kind="test" if function == "pvalue" else "interval", subject=subject)
+        if parts and parts[-1][2:] == part[2:]:
+            parts[-1].keys.append(item.symbol.key)
+        else:
+            parts.append(part)
+    return parts
+
+
+def whole_solution(problem: Problem) -> list[tuple[str, str]]:
+    """Headings, each with what to find, for a data set that comes with no question."""
+    model, p = problem.model, problem.p or 0
+    names = [f"b{j + (not model.intercept)}" for j in range(p)]
+    slopes, has_error = [name for name in names if name != "b0"], problem.implied["n"] > p
+    if model.letters == "":
+        found = [("The mean and the spread", "ybar, b0, Syy, SSE, MSE, s")]
+    elif model.is_simple:
+        found = [("Means and sums of products", "xbar, ybar, Sxx, Sxy, Syy"), ("The estimates", "b1, b0")]
+    else:
+        found = [("The estimates", ", ".join(names))]
+    if slopes:
+        sums = "SSR, SSE" if model.is_simple else "SSE, SSR"
+        found.append(
+            (
+                "Analysis of variance",
+                f"SST, {sums}, df_error, MSR, MSE, F" if model.intercept else "SSE, MSR, MSE, F",
+            )
+        )
+        found.append(("How well it fits", "R2, R2adj, s" + ", r" * model.is_simple))
+    if has_error:
+        found += [("", "pvalue(F)")] * (len(slopes) > 1)
+        found += [("", f"pvalue({b}), lower({b}), upper({b})") for b in slopes or names]
+    if model.compact:
+        found += [("Model C against Model A", "SSE_C, PRE, F_partial"), ("", "pvalue(F_partial)")]
+    if "x0" in problem.implied:
+        found += [("Prediction", "yhat0"), ("", "lower(yhat0), upper(yhat0), lower(ynew), upper(ynew)")]
+    return found
+
+
+def influence_of(case: int) -> tuple[str, str]:
+    names = ("e", "h", "rstandard", "rstudent", "cook", "dffits")
+    return f"Leverage and influence of case {case}", ", ".join(f"{name}[{case}]" for name in names)
+
+
+def usual_quantities(problem: Problem) -> str:
+    """What to try for when givens come with no question."""
+    names = _EVERYTHING.split()
+    if not problem.model.is_simple:
+        own = [f"b{j + (not problem.model.intercept)}" for j in range(problem.p or 0)]
+        names = own + [name for name in names if not re.search(r"b\d|^r$", name)]
+    return ", ".join(name for name in names if problem.model.compact or name not in ("PRE", "F_partial"))

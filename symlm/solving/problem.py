@@ -1,0 +1,131 @@
+"""One problem: its model, what is known, and every relation that could bear on what is asked."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from symlm.documents.model import Prose
+from symlm.errors import InputError, did_you_mean
+from symlm.solving import inference, matrices
+from symlm.solving.engine.expressions import Symbol, symbols_in
+from symlm.solving.engine.relations import Relation
+from symlm.solving.engine.values import Value
+from symlm.solving.formulas import SLIGHT, Model, relations_of, with_shorthand
+from symlm.solving.inference import F_TESTS, MEAN_AT, NEW_CASE, Subject, subject_of
+from symlm.solving.quantities import CASE_VECTORS, COEFFICIENT, coefficient
+from symlm.solving.request import Given, Item
+from symlm.syntax.tree import Formula
+
+DEFAULT_LEVEL = "0.95"
+COMPARISON = re.compile(r"_C\b|\b(PRE|F_partial|Cp)\b")
+_CASE = re.compile(rf"(?:{'|'.join(CASE_VECTORS)}|X)\[(i|[0-9]+)\]")
+_BY_COEFFICIENT = re.compile(r"(?:VIF|R2_others)\[(j|[0-9]{1,2})\]")
+_NEW_POINT = re.compile(r"\b(x0|yhat0|ynew|h0)\b")
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    unit: str = ""  # in the plural, such as "hours"
+    one_unit: str = ""
+    level: str = ""  # for a dummy: the group that it marks, and
+    baseline: str = ""  # the group that has no dummy
+    is_plain: bool = True  # it can change while the other columns stay as they are
+    span: tuple[float, float] | None = None  # of the data
+
+
+@dataclass
+class Problem:
+    model: Model
+    formula: Formula
+    response: Variable
+    predictors: Sequence[Variable]  # may be fewer than there are
+    p: int | None
+    givens: list[Given] = field(default_factory=list)
+    implied: dict[str, Value] = field(default_factory=dict)  # by the model or the data
+    alternative: str = "two.sided"
+    compact: Formula | None = None
+    new_point: Prose = ""
+    beyond: list[str] = field(default_factory=list)  # the predictors whose new values are extrapolations
+
+    def predictor(self, key: str) -> Variable | None:
+        """The one that a coefficient such as b2 belongs to."""
+        found = COEFFICIENT.fullmatch(key)
+        if not found or found[1] == "0":
+            return None
+        is_named = found[1] and int(found[1]) <= len(self.predictors)
+        return self.predictors[int(found[1]) - 1] if is_named else Variable(f"predictor {found[1] or 'j'}")
+
+    def relations(self, items: Sequence[Item], by_matrices: bool) -> list[Relation]:
+        mentioned = [found for item in items for found in symbols_in(item.formula)]
+        subjects = [about[1] for found in mentioned if (about := subject_of(found))]
+        mentioned += [found for subject in subjects for found in symbols_in(subject.whole)]
+        keys = " ".join(found.key for found in mentioned)
+        found = list(relations_of(self.model))
+        if by_matrices and self.p:
+            found += matrices.matrix_relations(self.model, self.p)
+        for j in self._coefficients(mentioned):
+            found += matrices.coefficient_relations(self.model, j)
+            subjects.append(Subject.of(coefficient(j)))
+        for i in dict.fromkeys(
+            [
+                *_CASE.findall(" ".join(s.key for s in mentioned if not _is_raw_sum(s))),
+                *"i" * ("PRESS" in keys),
+            ]
+        ):
+            found += matrices.case_relations(self.model, i)
+        if _NEW_POINT.search(keys):
+            found += inference.prediction(self.model)
+            subjects += map(Subject.of, (MEAN_AT, NEW_CASE))
+        found += self._inference(dict.fromkeys(subjects), keys)
+        for item in items:
+            if not isinstance(item.formula, Symbol) and not any(item.symbol.key in r.symbols for r in found):
+                found += with_shorthand(found, item.formula, item.symbol)
+                found.append(Relation(item.symbol, item.formula, (), SLIGHT))
+        return found
+
+    def _coefficients(self, mentioned: list[Symbol]) -> list[str]:
+        first = not self.model.intercept
+        own = [str(j + first) for j in range(self.p or 0)]
+        matches = ((COEFFICIENT.fullmatch(s.key) or _BY_COEFFICIENT.fullmatch(s.key), s) for s in mentioned)
+        indices = {match[1] or "j": found for match, found in matches if match}
+        for j, found in indices.items():
+            if j != "j" and (j not in own if self.p else first and j == "0"):
+                raise InputError(f"The model has no coefficient b{j}.", found.span)
+        return list(dict.fromkeys([*own, *indices]))
+
+    def _inference(self, subjects: Iterable[Subject], keys: str) -> Iterator[Relation]:
+        """Tables of t and F come in only when something calls for them."""
+        with_tables = re.search(r"pvalue|lower|upper|_crit", keys)
+        for subject in subjects:
+            if isinstance(subject.whole, Symbol) and subject.whole.key in F_TESTS:
+                yield from inference.f_test(subject.whole.key, self.model.is_simple)
+                continue
+            yield from inference.combination(subject, self.model, self.p)
+            relations = inference.t_test(subject, self.alternative, self.model.is_simple)
+            yield from (r for r in relations if with_tables or r.subject.startswith("t("))
+        if with_tables:
+            yield from inference.critical_values()
+
+
+def _is_raw_sum(found: Symbol) -> bool:
+    return found.key.startswith("sum(") and not re.search(
+        r"\b(e|h|yhat|rstandard|rstudent|cook|dffits)\[", found.key
+    )
+
+
+def check_names(items: Iterable[Item], known: Iterable[str]) -> None:
+    known = set(known)
+    for found in (found for item in items for found in symbols_in(item.formula)):
+        if found.key in known:
+            continue
+        if any(found.key in relation.symbols for relation in relations_of(Model(True, "x"))):
+            hint = 'It belongs to simple regression, "y ~ x".'
+            raise InputError(f"This model has no {found.key}.", found.span, hint)
+        hints = {
+            "t": "Name the coefficient: t(b1).",
+            "se": "Name the coefficient: se(b1).",
+            "Var(b)": "Ask for vcov.",
+        }
+        hint = hints.get(found.key) or did_you_mean(found.key, known)
+        raise InputError(f"{found.key} is no quantity that solve knows in this model.", found.span, hint)

@@ -1,0 +1,164 @@
+"""The quantities in an expression, under one spelling each, and the values that they can take."""
+
+import re
+from collections.abc import Mapping
+from functools import cache, reduce
+
+from symlm.errors import InputError
+from symlm.meaning.vocabulary import VOCABULARY
+from symlm.solving.engine.expressions import FUNCTIONS, PI, Symbol
+from symlm.solving.engine.intervals import Range
+from symlm.syntax import tree
+from symlm.syntax.parser import Parser
+from symlm.syntax.printer import show
+from symlm.syntax.tokens import Token, tokenize
+from symlm.syntax.tree import Binary, Call, Name, Node, Number, Subscript, Transpose
+
+INFERENCE = ("lower", "upper", "pvalue")
+CASE_VECTORS = ("x", "z", "y", "yhat", "e", "h", "rstandard", "rstudent", "cook", "dffits")
+COEFFICIENT = re.compile(r"b([0-9]{1,2})|b\[j\]")
+
+_SPELLINGS = {"Syx": "Sxy", "Szx": "Sxz", "Syz": "Szy", "cor(x, y)": "r"}
+_SPELLINGS |= {f"mean({v})": f"{v}bar" for v in "xyz"} | {f"sd({v})": f"s{v}" for v in "xyz"}
+_SYMBOLS = {"ynew": Name("y_0"), "se(ynew)": Call("se", (Name("pred"),)), "vcov": Name("Vhat")}
+_ORDER: dict[Node, int] = {Name(name): place for place, name in enumerate("xzy")}
+_CROSS = {(f"{a}'", b) for a, b in [("X", "X"), ("X", "y"), ("y", "y"), ("X_C", "X_C"), ("X_C", "y")]}
+
+_RANGES = [
+    (r"n|df_error(_C)?|p|p - p_C", Range(1, whole=True)),
+    (r"(k|df_model)(_C)?|p_C", Range(0, whole=True)),
+    (r"r|cor\(.*", Range(-1, 1)),
+    (r"R2(_C)?|PRE|h\[.*|R2_others.*|pvalue\(.*", Range(0, 1)),
+    (r"R2adj(_C)?", Range(high=1)),
+    (r"level", Range(0, 1, strict=True)),
+    (r"VIF.*", Range(1)),
+    (r"Sxx|Szz|s[xz]|var\([xz]\)|sigma|inv\(X'X\)\[(.+), \1\]", Range(0, strict=True)),
+    (r"(SS[ERT]|MS[ER]|s|F)(_C)?|F_partial|Syy|sy|h0|PRESS|y'y|(se|[vV]ar)\(.*|cook.*|.*_crit", Range(0)),
+    (r"sum\((\w+\[i\]|\(.*\))\^2\)", Range(0)),
+]
+
+
+@cache
+def range_of(key: str) -> Range:
+    """A suffix such as `#2` marks one of several like quantities in a table."""
+    plain = key.partition("#")[0]
+    return next((bounds for pattern, bounds in _RANGES if re.fullmatch(pattern, plain)), Range())
+
+
+class SolverParser(Parser):
+    """The claim language, with the functions of inference."""
+
+    def arguments_follow(self) -> bool:
+        return self.tokens[self.position - 1].text in INFERENCE or super().arguments_follow()
+
+
+def expression_of(tokens: list[Token]) -> Node:
+    parser = SolverParser(tokens)
+    return parser.finish(parser.expression())
+
+
+@cache
+def formula_of(text: str) -> Node:
+    return in_symbols(expression_of(tokenize(text)))
+
+
+def symbol(text: str) -> Symbol:
+    found = formula_of(text)
+    return found if isinstance(found, Symbol) else Symbol(text, expression_of(tokenize(text)))
+
+
+def in_symbols(node: Node, renaming: Mapping[Node, Node] | None = None) -> Node:
+    """The expression with each of its quantities as a Symbol."""
+    if renaming:
+        node = tree.replaced(node, dict(renaming))
+    match node:
+        case Symbol() | Number():
+            return node
+        case Binary("^", base, tree.Negative(Number("1"))):
+            return in_symbols(Call("inv", (base,), span=node.span))
+        case Binary("*"):
+            return reduce(lambda a, b: Binary("*", a, b), _with_cross_products(_factors(node)))
+        case Call("inv", [inside]):
+            inner = in_symbols(inside)
+            return (
+                named(Call("inv", (inner.shown,), span=node.span))
+                if isinstance(inner, Symbol)
+                else Call("inv", (inner,))
+            )
+        case Binary() | tree.Negative() | tree.Listed() | Transpose():
+            return tree.rebuilt(node, in_symbols)
+        case Call(function, arguments) if function in FUNCTIONS:
+            if len(arguments) != 1:
+                raise InputError(f"{function} takes one argument.", node.span)
+            return tree.rebuilt(node, in_symbols)
+    return node if node == PI else named(node)
+
+
+def named(node: Node) -> Symbol:
+    """The whole expression as one quantity."""
+    spelled = _respelled(node)
+    key = show(spelled)
+    if _SPELLINGS.get(key, key) != key:
+        key, spelled = _SPELLINGS[key], Name(_SPELLINGS[key])
+    return Symbol(key, _SYMBOLS.get(key, spelled), span=node.span)
+
+
+def _factors(node: Node) -> list[Node]:
+    is_product = isinstance(node, Binary) and node.operator == "*"
+    return [factor for child in tree.children(node) for factor in _factors(child)] if is_product else [node]
+
+
+def _with_cross_products(factors: list[Node]) -> list[Node]:
+    """X'y is one quantity, even in b'X'y."""
+    found: list[Node] = []
+    while factors:
+        pair = factors[:2]
+        is_cross = (
+            isinstance(pair[0], Transpose) and isinstance(pair[-1], Name) and tuple(map(show, pair)) in _CROSS
+        )
+        found.append(named(Binary("*", *pair)) if is_cross else in_symbols(pair[0]))
+        factors = factors[1 + is_cross :]
+    return found
+
+
+def _respelled(node: Node) -> Node:
+    match node:
+        case Name(name):
+            plain, compact = name.removesuffix("_C"), "_C" * name.endswith("_C")
+            return Name(
+                VOCABULARY[plain].name + compact if plain in VOCABULARY else re.sub(r"^b_(?=\d)", "b", name)
+            )
+        case Subscript(Name("b"), [Number(digits)]):
+            return Name(f"b{digits}")
+        case Binary("^", Binary("*") as base, tree.Negative(Number("1"))):
+            return Call("inv", (base,))
+        case Call("sum", [summand]):
+            return Call("sum", (_summand(summand),))
+        case Call("cor" | "cov" as function, arguments):
+            return Call(function, tuple(sorted(arguments, key=lambda v: _ORDER.get(v, 0))))
+    return tree.rebuilt(node, _respelled)
+
+
+def _summand(node: Node) -> Node:
+    """`y*x` as `x[i] y[i]`, and a thing times itself as its square."""
+    match node:
+        case Name(name) if name in CASE_VECTORS:
+            return Subscript(node, (Name("i"),))
+        case Subscript():
+            return node
+        case Binary("*", left, right):
+            a, b = _summand(left), _summand(right)
+            a, b = sorted((a, b), key=lambda part: min(_ORDER.get(n, len(_ORDER)) for n in tree.walk(part)))
+            return Binary("^", a, Number("2")) if a == b else Binary("*", a, b)
+    return tree.rebuilt(node, _summand)
+
+
+def coefficient(index: str) -> Symbol:
+    return symbol(f"b[{index}]")
+
+
+def summand_of(total: Symbol) -> Node | None:
+    match total.shown:
+        case Call("sum", [summand]):
+            return in_symbols(summand)
+    return None

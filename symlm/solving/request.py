@@ -1,0 +1,169 @@
+"""What the user typed: the givens, and the quantities to find."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from typing import NamedTuple
+
+from symlm.errors import InputError
+from symlm.solving import digits
+from symlm.solving.engine import intervals, values
+from symlm.solving.engine.expressions import Symbol, displayed, evaluate, symbols_in
+from symlm.solving.engine.intervals import Interval
+from symlm.solving.engine.values import Value
+from symlm.solving.quantities import expression_of, in_symbols, named, range_of
+from symlm.syntax import tree
+from symlm.syntax.parser import RELATIONS
+from symlm.syntax.script import MAX_TOKENS
+from symlm.syntax.tokens import Token, tokenize
+from symlm.syntax.tree import Name, Negative, Node, Number
+from symlm.witness.numbers import Undefined
+
+MAX_ITEMS = 60
+MAX_DIGITS = 40
+MAX_EXPONENT = 60
+_MAX_NAME_TOKENS = 80
+_TINY = 1e-200  # the nearest to its bound that a strict inequality lets a quantity be
+_AT_X0 = [expression_of(tokenize(text)) for text in ("b0 + b1 x0", "b0 + x0 b1", "b1 x0 + b0", "x0'b")]
+
+
+class Item(NamedTuple):
+    """A quantity, or an expression in quantities."""
+
+    text: str  # as typed
+    symbol: Symbol
+    formula: Node
+
+    @property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", " ".join(found.key for found in symbols_in(self.formula))))
+
+    @classmethod
+    def of(cls, tokens: list[Token], names: Mapping[Node, Node]) -> "Item":
+        span = tokens[0].span.to(tokens[-1].span)
+        if len(tokens) > _MAX_NAME_TOKENS:
+            raise InputError(f"A quantity is written in at most {_MAX_NAME_TOKENS} symbols.", span)
+        node = tree.replaced(expression_of(tokens), dict.fromkeys(_AT_X0, Name("yhat0")) | dict(names))
+        _check_numbers(node)
+        formula = in_symbols(node)
+        if not symbols_in(formula):
+            raise InputError("Expected a quantity, such as R2 or se(b1).", span)
+        return cls(span.text, formula if isinstance(formula, Symbol) else named(displayed(formula)), formula)
+
+
+class Given(NamedTuple):
+    item: Item
+    relation: str
+    typed: Node
+    value: Value
+
+    @property
+    def key(self) -> str:
+        return self.item.symbol.key
+
+    @property
+    def claim(self) -> tree.Chain:
+        return tree.Chain((self.item.symbol.shown, self.typed), (self.relation,))
+
+    @property
+    def interval(self) -> Interval:
+        """What the quantity may be, given that a decimal may have been rounded."""
+        if values.is_matrix(self.value):
+            return intervals.ANY
+        number, size = (
+            values.as_float(self.value),
+            self.typed.operand if isinstance(self.typed, Negative) else self.typed,
+        )
+        if self.relation != "=":
+            gap = _TINY * ("=" not in self.relation)
+            return (
+                (number + gap, intervals.ANY[1]) if ">" in self.relation else (intervals.ANY[0], number - gap)
+            )
+        if not isinstance(size, Number) or self.key == "level" or range_of(self.key).whole:
+            return intervals.around(number)
+        low, high = intervals.printed_range(size.digits)
+        return (low, high) if size is self.typed else (-high, -low)
+
+
+def read_asked(find: object, names: Mapping[Node, Node]) -> list[Item]:
+    lines = list(find) if isinstance(find, Iterable) and not isinstance(find, str) else [find]
+    if not all(isinstance(line, str) for line in lines):
+        raise InputError('find is text such as "b1, R2", or a list of names.')
+    return [Item.of(tokens, names) for tokens in _statements("\n".join(map(str, lines)))]
+
+
+def read_givens(given: object, names: Mapping[Node, Node]) -> list[Given]:
+    if isinstance(given, Mapping):
+        given = "\n".join(
+            f"{name} = {getattr(value, 'tolist', lambda v=value: v)()}" for name, value in given.items()
+        )
+    if not isinstance(given, str):
+        raise InputError('given is text such as "n = 20; R2 = 0.64", or a dict.')
+    if comma := re.search(r"=\s*[-−]?\d+,\d+\s*(;|$|,\s)", given, re.MULTILINE):
+        number = comma[0].strip("=;, \t")
+        raise InputError(
+            f"The comma in {number} is ambiguous.",
+            hint="Write decimals with a point, and thousands with nothing.",
+        )
+    return [_given(tokens, names) for tokens in _statements(given)]
+
+
+def _given(tokens: list[Token], names: Mapping[Node, Node]) -> Given:
+    span = tokens[0].span.to(tokens[-1].span)
+    places = [place for place, token in enumerate(tokens) if token.kind in RELATIONS and token.kind != "!="]
+    if len(places) != 1 or places[0] in (0, len(tokens) - 1):
+        raise InputError("A given looks like n = 20, or b1 < 0.", span)
+    (place,), is_percentage = places, tokens[-1].kind == "%"
+    item, typed = (
+        Item.of(tokens[:place], names),
+        expression_of(tokens[place + 1 : len(tokens) - is_percentage]),
+    )
+    _check_numbers(typed)
+    if is_percentage and isinstance(typed, Number):
+        typed = Number(f"{Decimal(typed.digits).scaleb(-2):f}")
+    elif is_percentage:
+        raise InputError("Only a plain number can be a percentage.", span)
+    if unknown := symbols_in(in_symbols(typed)):
+        hint = "Put the quantities on the left, as in SSR/SSE = 2."
+        raise InputError("The right side of a given is a number or a matrix.", unknown[0].span or span, hint)
+    try:
+        value = evaluate(in_symbols(typed), {})
+        if not values.is_matrix(value) and abs(values.as_float(value)) > 10.0**MAX_EXPONENT:
+            raise Undefined("is too large")
+    except Undefined as reason:
+        raise InputError(f"This value {reason}.", typed.span) from None
+    if isinstance(typed, tree.Listed):
+        typed = (
+            digits.listed(value, lambda entry: digits.printed(entry, 15).node)
+            if values.is_matrix(value)
+            else digits.decimal(value, 15)
+        )
+    return Given(item, tokens[place].kind.replace("==", "="), typed, value)
+
+
+def _check_numbers(node: Node) -> None:
+    for part in tree.walk(node):
+        if isinstance(part, Number):
+            mantissa, _, exponent = part.digits.lower().partition("e")
+            if len(mantissa) > MAX_DIGITS or len(exponent) > 4 or abs(int(exponent or 0)) > 300:
+                raise InputError(
+                    f"A number has at most {MAX_DIGITS} digits, and an exponent up to 300.", part.span
+                )
+
+
+def _statements(text: str) -> list[list[Token]]:
+    found = [tokens for line in text.splitlines() for tokens in _split(tokenize(line)) if tokens]
+    if len(found) > MAX_ITEMS or any(len(tokens) > MAX_TOKENS for tokens in found):
+        raise InputError(f"The limit is {MAX_ITEMS} quantities, each of up to {MAX_TOKENS:,} symbols.")
+    return found
+
+
+def _split(tokens: list[Token]) -> Iterator[list[Token]]:
+    """At each semicolon, and at each comma outside brackets."""
+    start = depth = 0
+    for place, token in enumerate(tokens):
+        depth += (token.kind in ("(", "[")) - (token.kind in (")", "]"))
+        if token.kind == ";" or (token.kind == "," and not depth):
+            yield tokens[start:place]
+            start, depth = place + 1, 0
+    yield tokens[start:]

@@ -1,0 +1,173 @@
+"""A worked solution: its answers, its steps and its document."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from flint import fmpq
+
+from symlm.documents.formats import Shown
+from symlm.documents.model import Block, Document, Heading, Paragraph
+from symlm.solving.answering import Findings, findings
+from symlm.solving.engine import values
+from symlm.solving.engine.intervals import Network
+from symlm.solving.engine.relations import Relation
+from symlm.solving.engine.values import Value
+from symlm.solving.outline import Part
+from symlm.solving.problem import Problem, check_names
+from symlm.solving.quantities import range_of
+from symlm.solving.request import Item
+from symlm.solving.writing import closing, gaps, tables
+from symlm.solving.writing.page import Page
+from symlm.solving.writing.steps import equals, joined, reason_of
+from symlm.syntax.printer import show
+from symlm.syntax.tree import Node
+
+if TYPE_CHECKING:
+    from symlm.solving.data import Data
+
+_LONGEST_EXACT = 4_000  # bits
+
+
+class Answer(NamedTuple):
+    value: Any  # a float, or lists of floats for a vector or a matrix
+    exact: str | None  # in the claim language
+
+
+def answer_of(value: Value, is_exact: bool = True) -> Answer:
+    if not (values.is_matrix(value) or isinstance(value, list)):
+        is_long = type(value) is fmpq and value.height_bits() > _LONGEST_EXACT
+        return Answer(
+            values.as_float(value),
+            str(value) if is_exact and type(value) is not float and not is_long else None,
+        )
+    rows = value if isinstance(value, list) else [row if len(row) > 1 else row[0] for row in value.tolist()]
+    parts = [answer_of(row, is_exact) for row in rows]
+    texts = [part.exact or "" for part in parts]
+    return Answer([part.value for part in parts], f"[{', '.join(texts)}]" if all(texts) else None)
+
+
+class Solution(Shown):
+    """`answers` maps each name, as it was asked for, to its Answer, or to None if it is left open."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        relations: Sequence[Relation],
+        asked: Sequence[Item],
+        parts: Sequence[Part],
+        data: "Data | None" = None,
+        is_whole: bool = False,
+    ) -> None:
+        self.problem, self.asked, self.parts, self.data, self.is_whole = problem, asked, parts, data, is_whole
+        network = Network(relations, range_of)
+        per_case = [item for item in asked if data and item.symbol.key.endswith("[i]")]
+        check_names([*asked, *(given.item for given in problem.givens)], {*network.symbols, "level"})
+        self.columns = {item.symbol.key: (data and data.needs(item.formula)) or () for item in per_case}
+        keys = [key for part in parts for key in part.needs(problem) if key in network.symbols]
+        keys = [need.key for key in keys for need in self.columns.get(key, [network.symbols[key]])]
+        self.found: Findings = findings(network, problem.implied, problem.givens, keys)
+
+    def value(self, item: Item) -> Value | None:
+        if self.data and item.symbol.key in self.columns:
+            return self.data.column(item.formula, self.found.board.known)
+        return self.found.value(item.symbol.key)
+
+    @cached_property
+    def answers(self) -> dict[str, Answer | None]:
+        is_exact = not self.data or self.data.is_exact
+        found = {item.text: self.value(item) for item in self.asked}
+        return {text: None if value is None else answer_of(value, is_exact) for text, value in found.items()}
+
+    @property
+    def status(self) -> str:
+        """solved, underdetermined or inconsistent."""
+        if self.found.contradiction:
+            return "inconsistent"
+        return "underdetermined" if None in self.answers.values() and not self.is_whole else "solved"
+
+    def __getitem__(self, name: str) -> Any:
+        answer = self.answers[name]
+        return answer and answer.value
+
+    @cached_property
+    def _written(self) -> tuple[Page, list[Block]]:
+        page = Page(self.problem, self.found, self.data)
+        blocks = page.setting()
+        if clash := self.found.contradiction:
+            board = clash.board.copy()
+            if clash.step:
+                board.write(clash.step)
+            working = page.working([clash.step.symbol.key], board) if clash.step else []
+            return page, blocks + gaps.impossible(clash, self.problem, working)
+        page.expect(self.parts)
+        for part in self.parts:
+            blocks += page.part(part._replace(keys=[key for key in part.keys if key not in self.columns]))
+            if self.is_whole and self.data and any(key in ("b0", "b1") for key in part.keys):
+                blocks.append(tables.plot(self.data, self.problem))
+        blocks += self._case_by_case(page) + closing.checks(page)
+        return page, blocks + self._summary() + closing.references(page.results)
+
+    def _case_by_case(self, page: Page) -> list[Block]:
+        columns: list[Node] = [
+            item.formula for item in self.asked if item.symbol.key in self.columns and self.value(item)
+        ]
+        if not self.data or not columns:
+            return []
+        working = page.working(need.key for needs in self.columns.values() for need in needs)
+        formulas = page.formulas(self.data.formulas(*columns))
+        return [
+            Heading("Case by case"),
+            *working,
+            *formulas,
+            *tables.by_case(self.data, columns, self.found.board.known, {}),
+        ]
+
+    def _summary(self) -> list[Block]:
+        found = [(item.symbol.shown, self.found.value(item.symbol.key)) for item in self.asked]
+        results = [
+            equals(name, value) for name, value in found if value is not None and not values.is_matrix(value)
+        ]
+        return (
+            [Heading("Answers"), Paragraph([joined(results), "."])] if results and not self.is_whole else []
+        )
+
+    def document(self) -> Document:
+        return Document("Worked solution", self._written[1])
+
+    @property
+    def steps(self) -> list[dict[str, Any]]:
+        from symlm.documents.terminal import plain
+
+        return [
+            {
+                "quantity": key,
+                "line": show(line),
+                "value": answer_of(step.value).value,
+                "reason": plain(reason_of(step)),
+                "results": [source.result for source in step.relation.sources if source.result],
+            }
+            for key, (step, line) in self._written[0].written.items()
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `symlm solve --json` prints."""
+        from symlm.documents.terminal import plain
+
+        answers = {text: answer and answer._asdict() for text, answer in self.answers.items()}
+        page, blocks = self._written
+        remarks = [
+            gaps.unanswered(item.symbol.key, self.problem, self.found)
+            for item in self.asked
+            if item.symbol.key in self.found.open
+        ]
+        if clash := self.found.contradiction:
+            remarks = [block.text for block in blocks[len(page.setting()) :] if isinstance(block, Paragraph)]
+        return {
+            "status": self.status,
+            "model": show(self.problem.formula),
+            "answers": answers,
+            "steps": self.steps,
+            "message": " ".join(map(plain, remarks)),
+            "clash": [given.item.text for given in clash.givens] if clash else [],
+        }

@@ -1,0 +1,1 @@
+"""Solutions as a teacher would write them: steps, tables, plots and sentences."""

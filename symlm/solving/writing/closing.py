@@ -1,0 +1,77 @@
+"""The end of a solution: its cross-checks, and the results that it used."""
+
+from collections.abc import Iterator
+
+from symlm.documents.model import Block, Bullets, Code, Heading, Paragraph, Prose, Step
+from symlm.solving.engine import values
+from symlm.solving.engine.board import Board, Worked
+from symlm.solving.engine.expressions import Symbol, displayed, evaluate
+from symlm.solving.engine.relations import Relation
+from symlm.solving.quantities import range_of
+from symlm.solving.writing.page import Page
+from symlm.solving.writing.steps import board_of, cited, equals, line_of, phrase, reason_of
+from symlm.syntax.printer import show
+from symlm.witness.numbers import Undefined
+
+_CROSS_CHECKS = ("t(b1)^2", "SST", "F", "F_partial", "R2")  # left sides, best first
+_MOST_CHECKS = 2
+
+
+def checks(page: Page) -> list[Block]:
+    rounded = [step for step, _ in page.written.values() if step.unrounded is not None]
+    lines = [line for count in rounded for line in _recomputed(page, count)] + list(_cross_checks(page))
+    return [Heading("Check"), *board_of(lines)] if lines else []
+
+
+def _cross_checks(page: Page) -> Iterator[Step]:
+    """Formulas that the working did not use, which its results must also satisfy."""
+    board, count = page.found.board, 0
+    used = {source for step, _ in page.written.values() for source in step.relation.sources}
+    visible = (page.written.keys() | page.typed.keys() | page.problem.implied.keys()) & board.known.keys()
+    spare = [r for r in board.network.relations if r.symbols.keys() <= visible and not r.one_way]
+    for left in _CROSS_CHECKS:
+        for relation in (r for r in spare if show(displayed(r.left)) == left and not used & {*r.sources}):
+            if count < _MOST_CHECKS and (line := _checked(page, relation)):
+                page.cite(relation)
+                count += 1
+                yield line
+                break
+
+
+def _checked(page: Page, relation: Relation) -> Step | None:
+    known = page.found.board.known
+    left, right = (relation.left, relation.right) if relation.subject else (relation.right, relation.left)
+    try:
+        value = evaluate(right, known)
+    except Undefined:
+        return None
+    if not isinstance(left, Symbol) or not values.agree(value, known[left.key]):
+        return None
+    line = line_of(Worked(left, right, value, relation), known, page.typed)
+    return Step(line, [cited(relation), "; this agrees with ", equals(left.shown, known[left.key])])
+
+
+def _recomputed(page: Page, count: Worked) -> Iterator[Step]:
+    """A given worked out again from the whole number."""
+    board = page.found.board
+    inputs = {name for step in board.route([count.symbol.key]) for name in step.inputs}
+    for given in reversed(page.problem.givens):
+        start = {key: v for key, v in board.known.items() if key not in board.steps and key != given.key}
+        again = Board(board.network, start | {count.symbol.key: count.value})
+        if given.key in inputs and not range_of(given.key).whole and again.find(given.key) is not None:
+            whole = equals(count.symbol.shown, count.value)
+            fits = phrase("with {}; this fits {}, as far as the givens were rounded", whole, given.typed)
+            for step in again.route([given.key]):
+                reason = fits if step.symbol.key == given.key else reason_of(step)
+                yield Step(line_of(step, again.known, page.typed), reason)
+            return
+
+
+def references(results: dict[str, str]) -> list[Block]:
+    how = (
+        "These names in the margin are proved results: {} shows a derivation. Other words there "
+        "name a definition. Full precision is carried through, and only what is printed is rounded."
+    )
+    items: list[Prose] = [[Code(name), f": {title}"] for name, title in results.items()]
+    blocks: list[Block] = [Heading("Results used"), Paragraph(phrase(how, Code("symlm derive NAME")))]
+    return [*blocks, Bullets(items)] if items else []

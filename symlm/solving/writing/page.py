@@ -1,0 +1,238 @@
+"""A whole solution, part by part. Each step is written once, where it is first needed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from symlm.documents.model import Block, Code, Display, Heading, Paragraph, Prose, Step
+from symlm.solving.answering import Findings, Open
+from symlm.solving.engine import values
+from symlm.solving.engine.board import Board, Worked
+from symlm.solving.engine.expressions import Supplied
+from symlm.solving.engine.relations import Relation
+from symlm.solving.inference import MEAN_AT, NEW_CASE
+from symlm.solving.outline import Part
+from symlm.solving.problem import Problem
+from symlm.solving.quantities import summand_of
+from symlm.solving.writing import sentences, tables
+from symlm.solving.writing.gaps import unanswered
+from symlm.solving.writing.steps import board_of, cited, equals, equation_of, joined, line_of, reason_of
+from symlm.syntax.formula import DOT
+from symlm.syntax.printer import show
+from symlm.syntax.tree import Chain, Name, walk
+
+if TYPE_CHECKING:
+    from symlm.solving.data import Data
+
+_COUNTS = {"n": "cases", "p": "coefficients"}
+
+
+class Page:
+    def __init__(self, problem: Problem, found: Findings, data: "Data | None" = None) -> None:
+        self.problem, self.found, self.data = problem, found, data
+        self.typed = {given.key: given.typed for given in problem.givens if given.relation == "="}
+        self.written: dict[str, tuple[Worked, Chain]] = {}
+        self.passed: set[str] = set()  # those too slight to write
+        self.results: dict[str, str] = {}  # cited names, with their titles
+        self.sums: list[Worked] = []  # totals that still await their table
+
+    # The opening
+
+    def setting(self) -> list[Block]:
+        problem = self.problem
+        words: list[Prose] = ["The model is ", Code(show(problem.formula))]
+        if DOT in walk(problem.formula.predictors):
+            words = [f"The model is a regression with{'out' * (not problem.model.intercept)} an intercept"]
+        if problem.compact:
+            words += [" (Model A), and Model C is ", Code(show(problem.compact))]
+        words.append(". ")
+        words += [self._notation(), self._counts()]
+        blocks: list[Block] = [Paragraph(words)]
+        if problem.givens:
+            blocks.append(Paragraph(["Given: ", joined([given.claim for given in problem.givens]), "."]))
+        if self.data:
+            blocks += map(Paragraph, self.data.remarks)
+            if members := self.data.groups():
+                blocks.append(tables.groups(problem.predictors[0].name, members))
+        return blocks
+
+    def _notation(self) -> Prose:
+        problem = self.problem
+        letters = list(problem.model.letters or "") or [
+            f"x{j}" for j in range(1, len(problem.predictors) + 1)
+        ]
+        meanings = [
+            f"the dummy that is 1 where {x.name} is {x.level}" if x.level else x.name
+            for x in problem.predictors
+        ]
+        pairs = [("y", problem.response.name), *zip(letters, meanings, strict=False)]
+        named: list[Prose] = [[Name(letter), f" is {name}"] for letter, name in pairs if letter != name]
+        return ["Here ", joined(named), ". "] if named else ""
+
+    def _counts(self) -> Prose:
+        known = self.found.board.known
+        stated = self.problem.implied.keys() | self.typed.keys()
+        if self.found.contradiction or not {"n", "p"} <= stated:
+            if {"p", "k"} <= stated:
+                return ["It has ", equals(Name("p"), known["p"]), f" coefficient{'s' * (known['p'] != 1)}."]
+            return ["It has ", Name("k"), " predictors, and ", Name("p"), " coefficients in all."]
+        left = int(values.as_float(known["n"]) - values.as_float(known["p"]))
+        counts: list[Prose] = [
+            [equals(Name(key), known[key]), f" {noun[:-1] if known[key] == 1 else noun}"]
+            for key, noun in _COUNTS.items()
+        ]
+        return [
+            "There are ",
+            joined(counts),
+            f", which leaves {left} degree{'s' * (left != 1)} of freedom for error.",
+        ]
+
+    # Steps
+
+    def expect(self, parts: Sequence[Part]) -> None:
+        """Looks ahead, so that one table can hold all of the totals that it is ready for."""
+        route = self.found.board.route(key for part in parts for key in part.needs(self.problem))
+        self.sums = [
+            step
+            for step in route
+            if step.relation.quiet
+            and step.relation.sources
+            and isinstance(step.formula, Supplied)
+            and summand_of(step.symbol)
+        ]
+
+    def working(self, keys: Iterable[str], board: Board | None = None) -> list[Block]:
+        blocks: list[Block] = []
+        lines: list[Step] = []
+        keys = list(keys)
+        for key in keys:
+            own = board or self.found.board_for(key)
+            route = own.route([key])
+            if any(step in self.sums for step in route):
+                means = [name for step in self.sums for name in step.inputs if name.endswith("bar")]
+                route = own.route([*means, key])
+            for step in route:
+                name = step.symbol.key
+                if name in self.written or (name in self.passed and name not in keys):
+                    continue
+                if step in self.sums and (step.inputs or not any(other.inputs for other in self.sums)):
+                    blocks += board_of(lines) + self._table(own)
+                    lines = []
+                if step.relation.quiet and name not in keys:
+                    self.passed.add(name)
+                else:
+                    lines.append(self._step(step, own))
+        return blocks + board_of(lines)
+
+    def _step(self, step: Worked, board: Board) -> Step:
+        line = line_of(step, board.known, self.typed)
+        self.written[step.symbol.key] = step, line
+        self.cite(step.relation)
+        return Step(line, reason_of(step))
+
+    def formulas(self, relations: Sequence[Relation]) -> list[Block]:
+        """Without numbers, where a table has them for each case."""
+        self.cite(*relations)
+        return board_of([Step(equation_of(relation), cited(relation)) for relation in relations])
+
+    def cite(self, *relations: Relation) -> None:
+        sources = (source for relation in relations for source in relation.sources)
+        self.results |= {source.result: source.title for source in sources if source.result}
+
+    def _table(self, board: Board) -> list[Block]:
+        assert self.data
+        ready = [
+            step
+            for step in self.sums
+            if all(k in self.written or k in self.passed or k not in board.steps for k in step.inputs)
+        ]
+        self.sums = [step for step in self.sums if step not in ready]
+        totals = {summand_of(step.symbol) or step.symbol: step.value for step in ready}
+        return tables.by_case(self.data, tables.columns_for(list(totals)), board.known, totals)
+
+    # Parts
+
+    def part(self, part: Part, level: int = 1) -> list[Block]:
+        problem, found = self.problem, self.found
+        keys = [key for key in part.needs(problem) if found.value(key) is not None]
+        known = {**found.board.known, **{key: found.value(key) for key in keys}}
+        is_complete = part.subject is not None and all(key in keys for key in [*part.keys, "df_error"])
+        heading = part.heading or self._heading(part)
+        blocks: list[Block] = [Heading(heading, level)] * (level > 0)
+        if is_complete and part.kind == "test" and part.subject:
+            if part.statistic:
+                blocks.append(Paragraph(sentences.f_hypotheses(part.statistic, problem, known)))
+            else:
+                blocks.append(Paragraph(sentences.t_hypotheses(part.subject, problem, known)))
+        if (
+            "SSE_C" in self.typed
+            and "SSE" in self.typed
+            and {"PRE", "F_partial"} & set(keys)
+            and "models" not in self.passed
+        ):
+            self.passed.add("models")
+            blocks += tables.models(problem, known)
+        shown = keys if part.subject else part.keys
+        recalled = [key for key in shown if key in self.written and key != "df_error"]
+        if stated := [
+            given.claim for given in problem.givens if given.key in part.keys and given.relation == "="
+        ]:
+            blocks.append(Paragraph(["We are given ", joined(stated), "."]))
+        if recalled:
+            blocks.append(Paragraph(["From above, ", joined([self._result(key) for key in recalled]), "."]))
+        slight = {"df_error", "k", "p - p_C"} - {*part.keys}
+        needed = [key for key in keys if key not in slight] + [
+            key for key in part.keys if found.open.get(key, Open()).candidates
+        ]
+        blocks += self.working(needed)
+        blocks += self._summaries(part, known)
+        said = [self._conclusion(part, known)] if is_complete else []
+        said += [sentences.meaning(key, problem, known) for key in part.keys if key in keys]
+        if said := [sentence for sentence in said if sentence]:
+            blocks.append(Paragraph([[" " * bool(place), sentence] for place, sentence in enumerate(said)]))
+        blocks += [
+            Paragraph(unanswered(key, problem, found))
+            for key in part.keys
+            if key in found.open or key in found.branches
+        ]
+        return blocks if len(blocks) > 1 or not level else []
+
+    def _result(self, key: str) -> Chain:
+        return equals(self.found.board.network.symbols[key].shown, self.found.value(key))
+
+    def _heading(self, part: Part) -> Prose:
+        if not part.subject:
+            return "Working"
+        if part.statistic:
+            return "The overall F test" if part.statistic == "F" else "The partial F test"
+        if part.kind == "test":
+            return ["Test of ", Chain((sentences.parameter(part.subject), part.subject.null), ("=",))]
+        if part.subject.estimate == NEW_CASE:
+            return "Prediction interval for a new case"
+        is_mean = part.subject.estimate == MEAN_AT
+        return [
+            "Confidence interval for ",
+            "the mean response" if is_mean else sentences.parameter(part.subject),
+        ]
+
+    def _summaries(self, part: Part, known: sentences.Known) -> Iterator[Block]:
+        answered = {key for key in part.keys if self.found.value(key) is not None}
+        if part.has_anova and {"SSR", "SSE", "MSE"} <= known.keys():
+            yield tables.anova(known)
+        if {"PRE", "F_partial"} & answered and "models" not in self.passed:
+            self.passed.add("models")
+            yield from tables.models(self.problem, known)
+        is_estimates = (
+            sum(key[1:].isdigit() for key in answered) == self.problem.p and self.problem.predictors
+        )
+        if is_estimates and (equation := tables.fitted_equation(self.problem, known)):
+            yield Paragraph("The fitted equation is")
+            yield Display(equation)
+
+    def _conclusion(self, part: Part, known: sentences.Known) -> Prose:
+        assert part.subject
+        if part.statistic:
+            return sentences.f_decision(part.statistic, self.problem, known)
+        if part.kind == "test":
+            return sentences.t_decision(part.subject, self.problem, known)
+        has_both = all(part.subject.asking(end).key in known for end in ("lower", "upper"))
+        return sentences.interval(part.subject, self.problem, known) if has_both else ""
