@@ -52,7 +52,8 @@ def _standing(problem: Problem) -> list[str]:
 
 def _evident(problem: Problem) -> set[str]:
     """Assumptions whose use shows in the terms themselves."""
-    X, parts = problem.design, problem.parts
+    X = problem.design
+    parts = problem.parts + terms.subterms(term for lemma in problem.lemmas for term in lemma.terms)
     is_fitted = terms.inverse(X.T * X) in parts
     is_forecast = (
         terms.variable(terms.NOISE, terms.CASES) in parts and terms.variable(terms.NEW_NOISE) in parts

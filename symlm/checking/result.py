@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symlm.budget import DEFAULT_SECONDS, OverBudget, within
 from symlm.checking.assumptions import assumptions_used, conditions
@@ -15,10 +15,13 @@ from symlm.errors import InputError
 from symlm.meaning.posing import with_model
 from symlm.syntax import tree
 from symlm.syntax.formula import DOT
-from symlm.syntax.printer import show, show_in_context
+from symlm.syntax.printer import show
 from symlm.syntax.script import Context, Entry
 from symlm.verdicts import Judgement, Verdict, judge
 from symlm.witness.counterexample import Counterexample, Exact
+
+if TYPE_CHECKING:
+    from symlm.steps.step import Step
 
 
 @dataclass(repr=False, eq=False)
@@ -88,11 +91,16 @@ class Result(Shown):
         return self._explained("refuted", likely_slips, link, self.context) or []
 
     @cached_property
-    def steps(self) -> list[page.Step]:
+    def steps(self) -> list["Step"]:
+        """A readable chain, each line of it proved."""
+        from symlm.steps.explaining import explain
+
         claim = self.entry.claim
-        if self.verdict != "proved" or isinstance(claim, InputError):
-            return []
-        return [page.Step(claim, "by the definitions")]
+        return (
+            explain(claim, self.context)
+            if self.verdict == "proved" and not isinstance(claim, InputError)
+            else []
+        )
 
     def _explained(
         self, verdict: Verdict, work: Callable[..., list[str]], *arguments: Any
@@ -150,20 +158,17 @@ class Result(Shown):
             return page.Document("", [page.Verbatim("\n".join([*lines, str(self.error)]))])
         lines += ["    " + self.claim, *self._reading, *self._failing]
         if self.counterexample:
-            lines += ["", *_witness(self.counterexample), *[""] * bool(self._remarks)]
+            lines += ["", *witness_lines(self.counterexample), *[""] * bool(self._remarks)]
         blocks: list[page.Block] = [page.Verbatim("\n".join(lines + self._remarks))]
-        return page.Document("", blocks + [page.Steps(self.steps)] * (steps and bool(self.steps)))
+        if steps and self.steps:
+            blocks.append(page.Steps([step.line() for step in self.steps]))
+        return page.Document("", blocks)
 
     def to_dict(self) -> dict[str, Any]:
         found: dict[str, Any] = {"line": self.entry.line, "claim": self.claim, "model": self.model or None}
         found |= {"verdict": self.verdict, "seconds": round(self.seconds, 6), "message": self.message}
         if self.verdict == "proved":
-            from symlm.documents.terminal import plain
-
-            steps = [
-                {"claim": show_in_context(s.claim, self.context), "reason": plain(s.reason)}
-                for s in self.steps
-            ]
+            steps = [step.to_dict() for step in self.steps]
             found |= {"assumptions": self.assumptions, "conditions": self.conditions, "steps": steps}
         if self.counterexample:
             witness = self.counterexample.to_dict() | {"link": show(self.counterexample.link)}
@@ -173,7 +178,7 @@ class Result(Shown):
         return found
 
 
-def _witness(example: Counterexample) -> list[str]:
+def witness_lines(example: Counterexample) -> list[str]:
     """The data as a table, with the other values and the two sides beside it."""
     columns = [
         [name, *map(_text, column)] for name, column in example.data.items() if name not in example.idle

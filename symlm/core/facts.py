@@ -51,7 +51,7 @@ class Facts:
             return own | data(under) if (under := [a.about for a in own if a.kind == "root"]) else own
 
         reached = {atom for atom in atoms if atom.kind != "size"} | data(fact.value for fact in extra)
-        if any(atom.kind in ("word", "entry") for atom in reached):  # a solved length still bounds the rest
+        if any(atom.kind == "word" for atom in reached):  # a solved length still bounds the rest
             solved = [field.at[at] for at in field.solved if field.at[at].kind == "word"]
             reached |= {*solved, *data(field.solved[atom.position] for atom in solved)}
         pool = {value: data([value]) for value in self.instances(self.nonnegative, atoms)}

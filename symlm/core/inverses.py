@@ -220,13 +220,22 @@ class Inverses:
         return is_strict
 
     def _is_definite_form(self, atom: Atom) -> bool:
-        """Whether it is v'Av for a positive definite A, and `one` or a unit vector v."""
-        word = atom.about
-        return (
-            atom.kind == "word"
-            and word[0] == self.algebra.flip(word[-1])
-            and self.is_definite({word[1:-1]: self.field.one})
-        )
+        """Whether it is v'Av, for a positive definite A and a vector v that is known not to be zero."""
+        algebra, word, geometry = self.algebra, atom.about, self.signs.geometry
+        if atom.kind != "word" or algebra.flip(word) != word:
+            return False
+        splits = [
+            ({word[cut:-cut]: self.field.one}, algebra.of(word[-cut:]))
+            for cut in (1, 2)
+            if 2 * cut < len(word)
+        ]
+        if (
+            len(word) == 3
+            and algebra.letters[word[1]].kind == "diagonal"
+            and (split := geometry.weight_and_root(word[1]))
+        ):
+            splits += [(dict(split[0]), algebra.product(split[1], algebra.of(word[2])))] * bool(split[0])
+        return any(self.is_definite(A) and self.signs.is_nonzero(geometry.inner((), v, v)) for A, v in splits)
 
     def _is_semidefinite_letter(self, char: str) -> bool:
         geometry, letter = self.signs.geometry, self.algebra.letters[char]

@@ -15,8 +15,8 @@ from symlm.core.field import OutOfAtoms
 from symlm.core.outcomes import Impossible
 from symlm.core.polynomials import Poly, Scalar, coefficients, factors, times, variables
 
-_EFFORT = 400  # rules tried for one question; those on long polynomials count for more
-_FACT_DEPTH = 3
+# Rules tried for one question at each depth of using facts; those on long polynomials count for more.
+QUICK, THOROUGH = (60, 25), (400, 400, 400)
 
 
 class Fact(NamedTuple):
@@ -37,7 +37,7 @@ class Region:
         self.whole: set[int] = set()  # variables that are whole numbers
         self.nonzero: list[Poly] = []  # irreducible
         self.facts: list[Fact] = []
-        self.effort = _EFFORT
+        self.effort = 0
         self.slacks: dict[tuple[int, bool], tuple[Scalar, Scalar]] = {}
 
     # Changing variables
@@ -136,12 +136,12 @@ class Region:
 
     # Deciding
 
-    def holds(self, scalar: Scalar, strict: bool = False) -> bool:
+    def holds(self, scalar: Scalar, strict: bool, efforts: tuple[int, ...]) -> bool:
         scalar = self.inside(scalar)
         self.not_zero(self.zero.of(scalar.den))
         goal = times(scalar.num, scalar.den)
-        for depth in range(_FACT_DEPTH if self.facts else 1):
-            self.effort = _EFFORT
+        for depth, effort in enumerate(efforts if self.facts else efforts[:1]):
+            self.effort = effort
             if self._holds(goal, strict, depth):
                 return True
         return False
@@ -156,9 +156,10 @@ class Region:
                 draw = hash((attempt, at)) >> 8
                 size = fmpq(1 + draw % 12, 1 if at in self.whole else (1, 4, 8, 64)[attempt % 4])
                 point[at] = -size if draw & 64 and at not in self.nonnegative else size
-            if all(fact.value.num(*point) > 0 for fact in self.facts):
+                point[at] *= attempt % 3 > 0 or draw & 128 > 0  # some points lie on the boundary
+            if all(f.value.num(*point) >= 0 for f in self.facts) and all(f(*point) for f in self.nonzero):
                 points.append(point)
-                if len(points) == 4:
+                if len(points) == 6:
                     break
         return points
 
@@ -181,7 +182,9 @@ class Region:
         if self._evident(poly, strict):
             return True
         self.effort -= 1 + len(poly) ** 2 // 400
-        if self.effort < 0 or poly.is_constant() or any(poly(*point) < 0 for point in self._points):
+        if self.effort < 0 or poly.is_constant():
+            return False
+        if any(value < 0 or (strict and not value) for value in (poly(*point) for point in self._points)):
             return False
         spend()
         constant, found = factors(poly)

@@ -230,15 +230,16 @@ class Premises:
                 elif all(
                     atom.kind != "word" or index not in atom.depends for atom in self.field.atoms_of(entry)
                 ):
-                    self._check_entries(entry, index, matrix, columns)
+                    self._vanishes_entrywise(entry, index)
                     return
             algebra.impose(matrix)
             self.field.version += 1
             return
 
-    def _check_entries(self, entry: Scalar, index: Index, matrix: Matrix, columns: Size) -> None:
-        """An equation that holds entry by entry. Its sum holds too, and may involve means in it."""
-        sum_of_entries = self.algebra.sum(index, entry)
+    def _vanishes_entrywise(self, entry: Scalar, index: Index) -> None:
+        """Where the equation involves sums, its own sum may say more about them: y[i] = 2 ybar does."""
+        has_sums = any(atom.kind == "word" for atom in self.field.atoms_of(entry))
+        sum_of_entries = self.algebra.sum(index, entry) if has_sums else self.field.zero
         self.algebra.impose_everywhere(index, entry)
         self._is_zero(sum_of_entries)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from symlm.core.field import OutOfAtoms
@@ -167,7 +167,7 @@ class _Goals:
         if goal.relation == "!=":
             return self.signs.is_nonzero(self.forms.scalar(gap if gap.is_number else _squared_length(gap)))
         strict = "=" not in goal.relation
-        return self.is_nonnegative(gap, strict) if gap.is_number else self.is_semidefinite(gap, strict)
+        return self.any_is_nonnegative([gap], strict) if gap.is_number else self.is_semidefinite(gap, strict)
 
     def are_equal(self, left: Term, right: Term) -> bool:
         algebra = self.algebra
@@ -176,21 +176,23 @@ class _Goals:
             return True
         return not left.is_number and self.signs.is_zero(self.forms.scalar(_squared_length(left - right)))
 
-    def is_nonnegative(self, gap: Term, strict: bool) -> bool:
-        if self.signs.is_nonnegative(self.forms.scalar(gap), strict):
-            return True
-        # Or term by term, if it is a sum.
-        sums = {
-            t.args[0].size if t.op == "sum" else t.args[0].rows.size
-            for t in terms.subterms([gap])
-            if t.op in ("sum", "trace")
-        }
-        for size in sorted(size for size in sums if isinstance(size, str)):
-            for whole in dict.fromkeys([gap, self.with_leverages(gap)]):
-                summand = _summand(whole, Index("i", terms.Axis(size)))
-                if summand and self.signs.is_nonnegative(self.forms.scalar(summand), strict):
-                    return True
-        return False
+    def any_is_nonnegative(self, gaps: list[Term], strict: bool) -> bool:
+        """Tries each form of the goal quickly, and then each with more effort."""
+        values = []
+        for form in chain(gaps, (summand for gap in gaps for summand in self.summands(gap))):
+            values.append(self.forms.scalar(form))
+            if self.signs.is_nonnegative(values[-1], strict):
+                return True
+        return any(self.signs.establishes(value, strict) for value in values)
+
+    def summands(self, gap: Term) -> Iterator[Term]:
+        """A sum is non-negative if its terms are."""
+        parts = terms.subterms([gap])
+        axes = {term.args[0].size for term in parts if term.op == "sum"}
+        axes |= {term.args[0].rows.size for term in parts if term.op == "trace"}
+        for size in sorted(size for size in axes if isinstance(size, str)):
+            wholes = dict.fromkeys([gap, self.with_leverages(gap)])
+            yield from filter(None, (_summand(whole, Index("i", terms.Axis(size))) for whole in wholes))
 
     def with_leverages(self, term: Term) -> Term:
         """With p as the trace of the hat matrix, which makes it a sum over the cases."""
@@ -211,7 +213,7 @@ class _Goals:
             for term in terms.subterms([gap])
             if term.op == "inverse" and sizes(term) == sizes(gap)
         ]
-        if not any(self.is_nonnegative(v.T * (gap * v), False) for v in (z, *(A * z for A in inverted))):
+        if not self.any_is_nonnegative([v.T * (gap * v) for v in (z, *(A * z for A in inverted))], False):
             return False
         return not strict or self.signs.is_nonzero(self.forms.scalar(terms.apply("det", gap)))
 

@@ -10,7 +10,7 @@ from symlm.core.field import Atom
 from symlm.core.geometry import Geometry
 from symlm.core.outcomes import Impossible
 from symlm.core.polynomials import Scalar, coefficients, factors
-from symlm.core.positivity import Fact
+from symlm.core.positivity import QUICK, THOROUGH, Fact
 from symlm.core.regions import NEVER_ZERO, Regions, enclosure
 
 _SPECIAL = ("root", "abs", "log", "exp", "delta")
@@ -23,6 +23,7 @@ class Signs:
         self.geometry = Geometry(algebra, self.sign)
         self.regions = Regions(self.facts, self.geometry)
         self.answers: dict[tuple[Scalar, bool], bool] = {}
+        self.efforts: tuple[int, ...] = QUICK
         self.field.is_nonzero = self.is_nonzero
 
     def _factors(self, scalar: Scalar) -> tuple[int, list[tuple[Scalar, int]]]:
@@ -59,7 +60,7 @@ class Signs:
         total_sign, found = self._factors(scalar)
         signs = [1 if power % 2 == 0 else self._stated_sign(factor) for factor, power in found]
         for at, (factor, _) in enumerate(found):  # the longest unknown factor is left to follow from the rest
-            if not signs[at] and signs.count(0) > 1:
+            if not signs[at] and (signs.count(0) > 1 or at < len(found) - 1):
                 signs[at] = self.sign(factor)
         if 0 not in signs and total_sign * (-1) ** signs.count(-1) > 0:
             return
@@ -86,7 +87,7 @@ class Signs:
                 raise Impossible("it is always negative")
         for position in list(field.solved):
             for region in self.regions.around([field.at[position]], []):
-                if any(region.holds(-fact.value, strict=True) for fact in region.facts):
+                if any(region.holds(-fact.value, True, QUICK) for fact in region.facts):
                     raise Impossible("the hypotheses contradict each other")
 
     # Asking
@@ -99,6 +100,16 @@ class Signs:
             self.answers[scalar, strict] = False  # a proof may not lean on itself
             self.answers[scalar, strict] = self._proves(self.field.current(scalar), strict, [])
         return self.answers[scalar, strict]
+
+    def establishes(self, scalar: Scalar, strict: bool) -> bool:
+        """As `is_nonnegative`, with the effort that a claim's own inequality deserves."""
+        if self.is_nonnegative(scalar, strict):
+            return True
+        self.efforts = THOROUGH
+        try:
+            return scalar.constant is None and self._proves(self.field.current(scalar), strict, [])
+        finally:
+            self.efforts = QUICK
 
     def is_positive(self, scalar: Scalar) -> bool:
         return self.is_nonnegative(scalar, strict=True)
@@ -156,7 +167,7 @@ class Signs:
         if not extra and self._is_unconstrained(goal):
             return False
         try:
-            if any(region.holds(goal, strict) for region in self.regions.around(atoms, extra)):
+            if any(region.holds(goal, strict, self.efforts) for region in self.regions.around(atoms, extra)):
                 return True
         except Impossible:
             if extra:  # this case of an absolute value never arises

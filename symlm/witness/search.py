@@ -23,10 +23,12 @@ class Search:
         self.met_hypotheses = False
         self.obstacle: Undefined | None = None  # why the latest data set did not count
 
-    def _failure(self, trial: Trial | None, goals: Sequence[int], thorough: bool = True) -> Failure | None:
+    def _failure(
+        self, trial: Trial | None, goals: Sequence[int], thorough: bool = True, moments: int = 2
+    ) -> Failure | None:
         if not trial:
             return None
-        failure = trial.failure(goals, thorough)
+        failure = trial.failure(goals, thorough, moments)
         self.tried += trial.is_defined
         self.met_hypotheses, self.obstacle = True, trial.obstacle or self.obstacle
         return failure
@@ -60,7 +62,7 @@ class Search:
                     trial = sampler.trial(
                         sizes, (GENERIC, TINY, VARIED, VARIED)[attempt % 4], surds=attempt > 30
                     )
-                    if failure := self._failure(trial, goals):
+                    if failure := self._failure(trial, goals, moments=(1, 2, 2, 4)[min(attempt, 3)]):
                         return failure
                     trials += [trial] * bool(trial and trial.is_defined and sizes["n"] <= 12)
             if attempt == 7 and not any(isinstance(g, Comparison) for g in self.problem.goals):
@@ -97,7 +99,7 @@ class Search:
     def shrinking(self, failure: Failure) -> Iterator[Failure]:
         """Ever better failures of the same goal: with fewer rows, and then with simpler numbers."""
         for candidate in self._smaller(failure):
-            if found := self._failure(candidate, [failure.goal]):
+            if found := self._failure(candidate, [failure.goal], moments=failure.moments):
                 yield (failure := found)
                 break
         while found := next(
@@ -114,7 +116,7 @@ class Search:
 
     def _fails(self, sample: Sample, like: Failure) -> Failure | None:
         trial = Trial(self.problem, sample)
-        return trial.failure([like.goal]) if trial.meets_hypotheses() else None
+        return trial.failure([like.goal], moments=like.moments) if trial.meets_hypotheses() else None
 
     def _smaller(self, failure: Failure) -> Iterator[Trial | None]:
         """New data sets of tiny numbers, no larger than the one that failed."""

@@ -31,6 +31,11 @@ class Failure(NamedTuple):
     right: Number
     compared: str = ""  # for a distribution, the property that differs
 
+    @property
+    def moments(self) -> int:
+        """How many moments it takes to see this."""
+        return next((k for k, name in reversed(_MOMENTS.items()) if self.compared.startswith(name)), 2)
+
 
 def assignments(indices: Iterable[Index], sample: Sample) -> Iterator[dict[Index, int]]:
     indices = list(indices)
@@ -72,7 +77,7 @@ class Trial:
 
     # Whether the claim holds on it
 
-    def failure(self, goals: Iterable[int], thorough: bool = True) -> Failure | None:
+    def failure(self, goals: Iterable[int], thorough: bool = True, moments: int = 2) -> Failure | None:
         """The first of these goals to fail. Unless thorough, only one value of the indices is tried."""
         goals, places = list(goals), list(assignments(self.problem.indices, self.sample))
         for at in places if thorough else reversed(places):
@@ -82,7 +87,7 @@ class Trial:
                 values = [
                     [self.evaluator.matrix(term, at) for term in goal.terms] for goal in self.problem.goals
                 ]
-                differences = (self._difference(self.problem.goals[k], values[k], thorough) for k in goals)
+                differences = (self._difference(self.problem.goals[k], values[k], moments) for k in goals)
                 for k, difference in zip(goals, differences, strict=True):
                     if difference:
                         self.is_defined = True
@@ -97,15 +102,13 @@ class Trial:
                 break
         return None
 
-    def _difference(
-        self, goal: Goal, values: list[Array], thorough: bool
-    ) -> tuple[Number, Number, str] | None:
+    def _difference(self, goal: Goal, values: list[Array], moments: int) -> tuple[Number, Number, str] | None:
         if isinstance(goal, Comparison):
             return self._unequal(goal, *values)
         pairs = (
             self._joint_moments(*values)
             if isinstance(goal, Independence)
-            else self._moments(goal, values, thorough)
+            else self._moments(goal, values, moments)
         )
         for compared, found, claimed in pairs:
             if isinstance(found, str) or isinstance(claimed, str):
@@ -136,7 +139,7 @@ class Trial:
         except Unsure:
             return None
 
-    def _moments(self, law: Law, values: list[Array], thorough: bool) -> Iterator[tuple[str, Number, Number]]:
+    def _moments(self, law: Law, values: list[Array], moments: int) -> Iterator[tuple[str, Number, Number]]:
         """Moments of the subject, beside the same moments of the distribution."""
         subject, *parameters = values
         for at, entry in enumerate(subject.flat):
@@ -146,14 +149,14 @@ class Trial:
                 else [p[0, 0] for p in parameters]
             )
             means: list[Number] = []
-            for k in range(1, 5 if thorough else 3):
+            for k in range(1, moments + 1):
                 claimed = _moment(law.name, own, k)
                 means.append(found := self._mean(numbers.power(entry, k)))
                 name = _MOMENTS[k]
                 if k == 2 and all(m is not None and m is not NO_MEAN for m in (*means, claimed)):
                     found, claimed = (minus(m, means[0] * means[0]) for m in (found, claimed))
                 elif k == 2:
-                    name = "mean of the square"
+                    name = "second moment"
                 if found is not None:
                     yield name + f" of entry {at + 1}" * (len(subject) > 1), found, claimed
         if len(subject) > 1:
