@@ -6,6 +6,7 @@ import click
 
 from symlm.documents.formats import FORMATS, ending_of, save
 from symlm.documents.model import Document
+from symlm.documents.notation import STANDARD
 from symlm.documents.terminal import to_text
 
 
@@ -25,10 +26,31 @@ output_option = click.option(
 )
 
 
+def _known_notation(context: click.Context, _option: click.Parameter, name: str | None) -> None:
+    if name:
+        from symlm.documents.books import book_named
+
+        context.meta["notation"], context.meta["symbols"] = name, book_named(name).notation
+
+
+notation_option = click.option(
+    "--notation",
+    metavar="BOOK",
+    callback=_known_notation,
+    expose_value=False,
+    help="Use a book's symbols: kutner, wooldridge, islr, judd, or your own in a .toml file.",
+)
+
+
+def chosen_notation() -> str | None:
+    return click.get_current_context().meta.get("notation")
+
+
 def emit(document: Document, output: Path | None) -> None:
+    notation = click.get_current_context().meta.get("symbols", STANDARD)
     if output:
-        save(document, output)
+        save(document, output, notation)
         click.echo(f"Wrote {output}.", err=True)
     else:
         # As bytes, because a Windows pipe would otherwise refuse Greek letters.
-        click.echo(to_text(document).encode())
+        click.echo(to_text(document, notation).encode())

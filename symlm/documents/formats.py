@@ -53,15 +53,21 @@ def write_file(path: str | Path, content: bytes) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
+def notation_named(name: str | None) -> Notation:
+    from symlm.documents.books import book_named
+
+    return book_named(name).notation if name else STANDARD
+
+
 class Shown:
     """A result that has a document: it prints as text, is typeset in Jupyter, and can be saved."""
 
     def document(self) -> Document:
         raise NotImplementedError
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, notation: str | None = None) -> None:
         """Writes the format that the ending names: .txt, .md, .tex, .html, .ipynb, .docx or .pdf."""
-        save(self.document(), path)
+        save(self.document(), path, notation_named(notation))
 
     def __str__(self) -> str:
         from symlm.documents.terminal import to_text

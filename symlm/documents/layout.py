@@ -69,6 +69,7 @@ class Layout:
         return found
 
     def piece(self, node: Node) -> Piece:
+        node = self.notation.counted(node)
         match node:
             case Blank():
                 return Piece(Atom("blank", ""))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from symlm.documents.boxes import PRIME, Accent, Atom, Box, Kind, Scripts, items, row
 from symlm.errors import InputError
 from symlm.meaning.vocabulary import SUMMARIES, VOCABULARY
+from symlm.syntax.tree import Binary, Name, Node, Number
 
 # LaTeX's names for characters.
 GREEK = {
@@ -33,10 +34,33 @@ _SUMMARIES = [
 class Notation:
     """The vocabulary's symbols, with `symbols` (names to LaTeX) in place of some of them."""
 
-    def __init__(self, symbols: Mapping[str, str] | None = None, transpose: str = "'") -> None:
+    def __init__(
+        self,
+        symbols: Mapping[str, str] | None = None,
+        transpose: str = "'",
+        counts_slopes: bool = False,
+        name: str = "symlm",
+    ) -> None:
+        self.counts_slopes, self.name = counts_slopes, name
         self.symbols = {name: quantity.symbol for name, quantity in VOCABULARY.items()} | dict(symbols or {})
         self.transpose = read_symbol(transpose)
         self._known: dict[str, Box] = {}
+
+    def counted(self, node: Node) -> Node:
+        """The node as it is written by a book that has no letter for p, only one for p - 1."""
+        k, one = Name("k"), Number("1")
+        match node if self.counts_slopes else None:
+            case Name("p"):
+                return Binary("+", k, one)
+            case Binary("-", Name("p"), Number("1")):
+                return k
+            case Binary("+", Name("p"), Number("1")):
+                return Binary("+", k, Number("2"))
+            case Binary("-", Binary("-", Name("n"), Name("p")), Number("1")):
+                return Binary("-", Binary("-", Name("n"), k), Number("2"))
+            case Binary("+" | "-" as operator, left, Name("p")):
+                return Binary(operator, Binary(operator, left, k), one)
+        return node
 
     def symbol(self, name: str) -> Box:
         if name not in self._known:

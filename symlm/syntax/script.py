@@ -54,6 +54,7 @@ class Entry:
     text: str
     context: Context
     claim: tree.Claim | InputError
+    reading: str = ""  # of LaTeX, the side taken on each point where books differ
 
 
 def read_script(text: str, context: Context | None = None) -> Iterator[Entry]:
