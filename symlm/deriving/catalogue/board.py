@@ -1,6 +1,7 @@
 """What one step may use: the facts that it cites and the rules that it names, and nothing else."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import replace
 from itertools import permutations
 
 from symlm.core.prover import prove
@@ -11,6 +12,7 @@ from symlm.deriving.catalogue.opaque import (
     OpaqueReader,
     covariance_of,
     indices_of,
+    is_opaque,
     mean_of,
 )
 from symlm.deriving.catalogue.rewriting import isolated, relevant, rewritten
@@ -22,6 +24,7 @@ from symlm.meaning.scope import Scope
 from symlm.meaning.terms import Index, Term, number
 from symlm.syntax import tree
 from symlm.syntax.script import Context
+from symlm.witness.search import Search
 
 Statement = Comparison | Law | Independence
 
@@ -44,13 +47,16 @@ class _Resolver(terms.Substitution):
 class Board:
     """Read the goals with `goals`, then `assume` the facts; after that `holds` answers."""
 
-    def __init__(self, context: Context, unfolded: Set[str], rules: Set[str]) -> None:
-        self.context, self.rules = context, rules
+    def __init__(
+        self, context: Context, unfolded: Set[str], rules: Set[str], is_doubtful: bool = False
+    ) -> None:
+        self.context, self.rules, self.is_doubtful = context, rules, is_doubtful
         self.reader = OpaqueReader(context, unfolded)
         self.names = self.reader.opaque
         self.free: dict[str, Index] = {}
         self.has_sums = False
         self.solved: list[terms.Substitution] = []  # facts that give a variable's value
+        self.stated: list[Comparison] = []
         self.hypotheses: list[Comparison] = []
         self.restrictions: list[Restriction] = []
         self.laws: list[Law] = []
@@ -113,6 +119,7 @@ class Board:
                 facts += (
                     Comparison(a, "=", b, _NOWHERE) for a, b in zip(stated, law.parameters, strict=True)
                 )
+        self.stated = facts
         # Names get their values first, so that E and the rest see through them.
         facts = [fact for fact in facts if not self._solves(_changed(fact, self._current))]
         facts += [moment for fact in facts for moment in self._moments(fact)]
@@ -150,8 +157,9 @@ class Board:
     def _solves(self, fact: Comparison) -> bool:
         """Puts in the value that an equation gives to a variable, if it gives one."""
         sides = [fact.terms, fact.terms[::-1]] if fact.relation == "=" else []
-        if sides and indices_of(*fact.terms) and not MARK.free <= fact.gap.free:
-            sides += [pair for side, other in sides for pair in isolated(side, other)]
+        if not MARK.free <= fact.gap.free:
+            pairs = [pair for side, other in sides for pair in isolated(side, other)]
+            sides += [pair for pair in pairs if indices_of(*pair) or is_opaque(pair[0])]
         for name, value in sides:
             if name.op == "transpose":
                 name, value = name.T, value.T
@@ -208,7 +216,7 @@ class Board:
         return any(self._proves(*attempt) for attempt in [*attempts, (goal, hypotheses)])
 
     def _proves(self, goal: Comparison, hypotheses: list[Comparison]) -> bool:
-        model = self.names.model()
+        model, indices = self.names.model(), tuple(indices_of(*goal.terms))
         problem = Problem(
             goals=(goal,),
             lemmas=(),
@@ -224,6 +232,12 @@ class Board:
             divisors=list,
             spans={},
         )
+        # Where failure is likely, one numerical instance shows it sooner than the core can give up.
+        is_plain = goal.relation == "=" and not any(
+            f.relation == "=" or indices_of(*f.terms) for f in hypotheses
+        )
+        if self.is_doubtful and is_plain and Search(replace(problem, indices=indices)).glance():
+            return False
         return prove(problem).is_proof
 
     def _signs(self) -> list[Comparison]:
@@ -254,9 +268,9 @@ class Board:
             value = moments.mean(arguments[0], is_random, Rule.LINEARITY in self.rules)
         elif function == "Cov":
             value = moments.covariance(arguments[0], arguments[1], is_random, Rule.BILINEARITY in self.rules)
-        elif function == "diff" and Rule.DIFFERENTIATION in self.rules:
+        elif function == "diff" and Rule.DIFFERENTIATION in self.rules and not self.names.hides(*arguments):
             return calculus.diff(*arguments)
-        elif function == "limit":
+        elif function == "limit" and not self.names.hides(arguments[0], arguments[1]):
             value = self._limit(*arguments)
         elif function == "P" and Rule.QUANTILES in self.rules and (chance := self._chance(arguments)):
             return chance

@@ -106,14 +106,10 @@ class _Checker:
     def _cited(self, name: str, citing: tuple[Derivation, ...]) -> Derivation:
         """A file in the citing file's folder comes before the catalogue."""
         here = citing[-1].path
-        beside = here and here.with_name(name + library.ENDING)
-        path = beside if beside and beside.is_file() else library.paths().get(name)
+        beside = {path.stem.lower(): path for path in here.parent.glob(f"*{library.ENDING}")} if here else {}
+        path = beside.get(name) or library.paths().get(name)
         if not path:
-            known = [
-                *library.paths(),
-                *SPELLINGS,
-                *(p.stem for p in (here.parent.glob("*.proof") if here else ())),
-            ]
+            known = [*library.paths(), *SPELLINGS, *beside]
             raise InputError(f"Unknown reason: {name}.", hint=did_you_mean(name, known))
         path = path.resolve()
         places = [item.path and item.path.resolve() for item in citing]

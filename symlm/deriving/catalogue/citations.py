@@ -6,7 +6,7 @@ from functools import reduce
 
 from symlm.deriving.catalogue.model import MODEL_C, Derivation, Reason
 from symlm.errors import InputError
-from symlm.meaning.names import summary_of
+from symlm.meaning.vocabulary import summary_of
 from symlm.meaning.vocabulary import VOCABULARY
 from symlm.syntax import tree
 from symlm.syntax.formula import DOT, expand

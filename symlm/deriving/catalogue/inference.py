@@ -11,7 +11,7 @@ from symlm.deriving.catalogue.rules import Rule
 from symlm.meaning import shapes, terms
 from symlm.meaning.calculus import degree, gradient
 from symlm.meaning.problem import Comparison, Independence, Law
-from symlm.meaning.shapes import Misfit
+from symlm.meaning.terms import Misfit
 from symlm.meaning.terms import Term, number, variable
 from symlm.syntax import tree
 from symlm.syntax.script import Context
@@ -23,14 +23,18 @@ _INCLUDED = {Rule.LINEAR_NORMAL: {Rule.LINEARITY, Rule.BILINEARITY}}
 _PATIENCE = 2.0  # seconds; a reason that cannot be done without by then is taken to be needed
 
 
-def follows(claim: tree.Claim, context: Context, facts: Facts, knows_squares: bool = False) -> bool:
+def follows(claim: tree.Claim, context: Context, facts: Facts, is_doubtful: bool = False) -> bool:
+    """`is_doubtful` says that one of the step's reasons has been withheld."""
     rules = {reason.name for reason in facts if reason.kind == "rule"}
-    rules |= {part for rule, parts in _INCLUDED.items() if rule in rules for part in parts}
-    board = Board(context, {reason.name for reason in facts if reason.kind == "definition"}, rules)
+    is_law = isinstance(claim, tree.Distributed)
+    rules |= {part for rule, parts in _INCLUDED.items() if rule in rules and is_law for part in parts}
+    board = Board(
+        context, {reason.name for reason in facts if reason.kind == "definition"}, rules, is_doubtful
+    )
     try:
         goals = board.goals(claim)
         board.assume([fact for said in facts.values() for fact in said])
-        return all(_Step(board, knows_squares).shows(goal) for goal in goals)
+        return all(_Step(board).shows(goal) for goal in goals)
     except Misfit:
         return False
 
@@ -45,9 +49,8 @@ def needless(line: Line, context: Context, facts: Facts) -> Reason | None:
         if reason.name == Rule.SQUARE and _is_about_squares(line.claim, context, facts):
             continue
         others = {other: said for other, said in facts.items() if other != reason}
-        # The core sees for itself that squares are not negative, so an idle inequality cannot stand in.
         with briefly(_PATIENCE):
-            if follows(line.claim, context, others, knows_squares=True):
+            if follows(line.claim, context, others, is_doubtful=True):
                 return reason
     return None
 
@@ -63,13 +66,8 @@ def _is_about_squares(claim: tree.Claim, context: Context, facts: Facts) -> bool
 
 
 class _Step:
-    def __init__(self, board: Board, knows_squares: bool) -> None:
-        self.board, self.rules, self.equal, self.knows_squares = (
-            board,
-            board.rules,
-            board.equal,
-            knows_squares,
-        )
+    def __init__(self, board: Board) -> None:
+        self.board, self.rules, self.equal = board, board.rules, board.equal
 
     def shows(self, goal: Statement) -> bool:
         if isinstance(goal, Independence):
@@ -86,7 +84,9 @@ class _Step:
         board, has_squares = self.board, Rule.SQUARE in self.rules
         is_about_sizes = board.value(goal.gap).free <= {"sigma"}
         has_order = any(fact.relation != "=" for fact in board.hypotheses)
-        is_open = has_squares or has_order or is_about_sizes or self.knows_squares
+        # The core sees for itself that squares are not negative. When a reason has been withheld it may,
+        # or else any idle inequality would pass for the reason of `sum(e[i]^2) >= 0`.
+        is_open = has_squares or has_order or is_about_sizes or board.is_doubtful
         return is_open and board.holds(goal, has_squares)
 
     def is_stationary(self, optimum: Term, point: Term) -> bool:
@@ -150,7 +150,7 @@ class _Step:
         """Whether it is eps'A eps/sigma^2, for a projection A whose trace is df."""
         eps, subject = self.board.value(self.errors()), self.board.value(subject)
         variance = shapes.power(variable("sigma"), number(2))
-        sides = [side for fact in self.board.hypotheses for side in fact.terms if side.is_number]
+        sides = [side for fact in self.board.stated for side in fact.terms if side.is_number]
         for form in (subject * variance, *sides, *(side * variance for side in sides)):
             if Rule.NORMAL_ERRORS in self.rules and self.variables(form) == {eps}:
                 A = terms.inverse(number(2)) * gradient(gradient(self.board.value(form), eps), eps)

@@ -11,7 +11,8 @@ from itertools import product
 
 from symlm.errors import InputError, did_you_mean
 from symlm.meaning import shapes, terms
-from symlm.meaning.names import Names, summary_of
+from symlm.meaning.names import Names
+from symlm.meaning.vocabulary import summary_of
 from symlm.meaning.reader import Reader
 from symlm.meaning.regression import Regression
 from symlm.meaning.scope import Scope
@@ -37,6 +38,10 @@ def application(function: str, *arguments: Term, shape: Shape = NUMBER) -> Term:
 def indices_of(*parts: Term) -> list[Index]:
     found = {name for part in parts for name in part.free if isinstance(name, Index)}
     return sorted(found, key=lambda index: index.name)
+
+
+def is_opaque(term: Term) -> bool:
+    return term.op == "variable" and term.args[0].startswith("#")
 
 
 def unknown(name: str, shape: Shape, indices: list[Index]) -> Term:
@@ -65,6 +70,7 @@ class OpaqueNames(Names):
             "eps0",
         }
         self.squares: list[Term] = []
+        self.inputs: dict[object, frozenset[object]] = {}  # what each opaque variable is made from
         self.called: dict[Term, set[str]] = defaultdict(set, {v: {name} for name, v in self.data.items()})
 
     def is_random(self, term: Term) -> bool:
@@ -72,10 +78,19 @@ class OpaqueNames(Names):
             return False
         return term.op == "variable" or any(self.is_random(arg) for arg in term.args if type(arg) is Term)
 
+    def made_from(self, term: Term) -> frozenset[object]:
+        return frozenset(term.free).union(*(self.inputs.get(name, ()) for name in term.free))
+
+    def hides(self, term: Term, varied: Term) -> bool:
+        """Whether the term depends on the variable through an opaque name."""
+        return any(not varied.free.isdisjoint(self.inputs.get(name, ())) for name in term.free)
+
     def hidden(self, key: str, like: Term, is_random: bool) -> Term:
         name = f"#{self.numbers.setdefault(key, len(self.numbers))}"
         term = unknown(name, like.shape, indices_of(like))
-        self.random |= {free for free in term.free if isinstance(free, str) and is_random}
+        names = {free for free in term.free if isinstance(free, str)}
+        self.inputs |= dict.fromkeys(names, self.made_from(like))
+        self.random |= names if is_random else set()
         return term
 
     def lookup(self, name: str, scope: Scope) -> Term:

@@ -211,7 +211,9 @@ def _reasons(text: str, context: Context) -> Iterator[Reason]:
             pairs = match["values"].split(" and ") if match["values"] else []
             values = tuple(_value(pair, context) for pair in pairs)
             fit = parse_formula(match["formula"]) if match["formula"] else match["compact"] and MODEL_C
-            yield Reason("line" if match["label"] else "result", match["label"] or match["name"], values, fit)
+            yield Reason(
+                "line" if match["label"] else "result", match["label"] or match["name"].lower(), values, fit
+            )
         else:
             hint = "A reason is a named rule, definition of NAME, a label such as (1), or a result's name."
             raise InputError(f"Unknown reason: {phrase}.", None, did_you_mean(phrase, SPELLINGS) or hint)
