@@ -11,6 +11,8 @@ from symlm.syntax.formula import DOT, ModelTerm, ModelTerms, expand
 from symlm.syntax.parser import parse_formula
 from symlm.syntax.tree import Binary, Call, Name, Node, Number
 
+MAX_DEPTH = 100  # of the arithmetic in one variable
+
 
 class Terms:
     def __init__(self, expanded: ModelTerms, remarks: Sequence[str] = ()) -> None:
@@ -70,6 +72,9 @@ class ParsedFormula:
         self.tree = parse_formula(text)
         nodes = list(tree.walk(self.tree))
         self.names = frozenset(node.name for node in nodes if isinstance(node, Name))
+        for node in nodes:
+            if isinstance(node, Call) or node is self.tree.response:
+                _check_depth(node)
         self._terms: dict[tuple[str, ...], Terms] = {}
 
     def terms(self, columns: Sequence[str]) -> Terms:
@@ -94,6 +99,14 @@ class ParsedFormula:
                     pending += [right, left]
         if expanded.response in expanded.variables:
             yield f"{label(expanded.response)} is the response, so it is no predictor."
+
+
+def _check_depth(node: Node) -> None:
+    level = [node]
+    for _ in range(MAX_DEPTH):
+        if not (level := [child for parent in level for child in tree.children(parent)]):
+            return
+    raise InputError(f"This has more than {MAX_DEPTH} operations in a row.", node.span)
 
 
 def names_in(node: Node) -> list[str]:

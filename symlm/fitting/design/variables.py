@@ -19,8 +19,6 @@ from symlm.syntax.tree import Binary, Call, Keyword, Name, Negative, Node, Numbe
 Variable = Numbers | Factor | Basis
 Memory = dict[tuple[Node, int], Any]  # what calls such as scale(x) learnt from the fitted data
 
-MAX_DEPTH = 100
-
 _ARITHMETIC = {
     "+": arithmetic.add,
     "-": arithmetic.subtract,
@@ -49,7 +47,7 @@ class Variables:
         if isinstance(node, Name):
             return self.table.column(node.name, node.span, self.remarks)
         with np.errstate(all="ignore"):
-            value = self.value(node, 0)
+            value = self.value(node)
         for column in value if isinstance(value, Basis) else [value]:
             array = column.values if isinstance(column, Numbers) else getattr(column, "codes", np.empty(()))
             if array.shape != (self.table.n,):
@@ -57,15 +55,13 @@ class Variables:
         assert isinstance(value, Variable)
         return value
 
-    def value(self, node: Node, depth: int) -> Value:
-        if depth > MAX_DEPTH:
-            raise InputError(f"This has more than {MAX_DEPTH} operations in a row.", node.span)
+    def value(self, node: Node) -> Value:
         try:
-            return self._value(node, depth + 1)
+            return self._value(node)
         except InputError as error:
             raise InputError(error.cause, error.span or node.span, error.hint) from None
 
-    def _value(self, node: Node, depth: int) -> Value:
+    def _value(self, node: Node) -> Value:
         match node:
             case Name(name):
                 if name not in self.table.names and (constant := functions.constant_named(name)):
@@ -76,14 +72,14 @@ class Variables:
             case Quoted(text):
                 return text
             case Negative(operand):
-                return arithmetic.negative(numbers(self.value(operand, depth)))
+                return arithmetic.negative(numbers(self.value(operand)))
             case Binary(symbol, left, right):
-                return _combined(symbol, self.value(left, depth), self.value(right, depth))
+                return _combined(symbol, self.value(left), self.value(right))
             case Call():
-                return self._call(node, depth)
+                return self._call(node)
         raise InputError("This has no meaning in a formula.")
 
-    def _call(self, call: Call, depth: int) -> Value:
+    def _call(self, call: Call) -> Value:
         if call.function not in FUNCTIONS:
             usual = {"ln": "log", "np.log": "log"}.get(call.function, call.function.removeprefix("np."))
             hint = did_you_mean(usual, FUNCTIONS) or f"The functions are {', '.join(FUNCTIONS)}."
@@ -100,7 +96,7 @@ class Variables:
         for place, argument in enumerate(call.arguments):
             given = argument.value if isinstance(argument, Keyword) else argument
             is_contrast = call.function == "C" and place == 1 and isinstance(given, Name)
-            value = given.name if is_contrast and isinstance(given, Name) else self.value(given, depth)
+            value = given.name if is_contrast and isinstance(given, Name) else self.value(given)
             if isinstance(argument, Keyword):
                 start = argument.name.replace(".", "_")  # R lets an argument's name be cut short
                 named[next((name for name in parameters if name.startswith(start)), start)] = value

@@ -1,0 +1,266 @@
+"""Data as people hold and save them give the clean fit, or a message that names the cause."""
+
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+from fitting.reference import agree
+
+import symlm
+from symlm import InputError
+from symlm.fitting.data.files import of_text
+
+HEADER = ["größe", "group", "y"]
+ROWS = [
+    [1250.5, "b", 21.5],
+    [980.25, "a", 19.25],
+    [12000, "b", -3.5],
+    [1500.75, "a", 18],
+    [310.1, "b", 22.75],
+    [2200, "a", 14.5],
+]
+FORMULA = "y ~ größe + group"
+COLUMNS = {name: list(values) for name, values in zip(HEADER, zip(*ROWS, strict=True), strict=True)}
+# By NumPy's own least squares, on a design typed by hand.
+EXPECTED = np.linalg.lstsq([[1, x, g == "b"] for x, g, _ in ROWS], COLUMNS["y"])[0]
+
+
+def text(separator=",", number=str, header=HEADER, before=lambda row: []):
+    lines = [
+        header,
+        *(
+            [*before(at), *(c if isinstance(c, str) else number(c) for c in row)]
+            for at, row in enumerate(ROWS)
+        ),
+    ]
+    return "".join(separator.join(line) + "\n" for line in lines)
+
+
+def german(value):
+    return f"{value:,}".translate(str.maketrans(",.", ".,"))
+
+
+CLEAN = text()
+UNTIDY = {
+    "tabs": text("\t"),
+    "bars": text("|"),
+    "spaces": text("   "),
+    "padded": text(" , "),
+    "semicolons": text(";"),
+    "decimal commas": text(";", lambda value: str(value).replace(".", ",")),
+    "decimal commas and thousands": text(";", german),
+    "decimal commas and tabs": text("\t", german),
+    "quoted decimal commas": text(",", lambda value: f'"{german(value)}"'),
+    "thousands": text(",", lambda value: f'"{value:,}"'),
+    "money": text(",", lambda value: f'"${value:,.2f}"' if value > 0 else f"(${-value})"),
+    "true minus": CLEAN.replace("-", "−"),
+    "exponents": text(",", "{:.6E}".format),
+    "Windows lines": CLEAN.replace("\n", "\r\n"),
+    "old Mac lines": CLEAN.replace("\n", "\r"),
+    "blank rows": "\n\n" + CLEAN.replace("\n", "\n\n,,\n"),
+    "title": "Survey of 2024\n\n" + CLEAN,
+    "title with commas": "Survey, second wave, draft\nYear,2024,\n" + CLEAN,
+    "padded title": "Survey;;\n;;\n" + text(";"),
+    "separator line": "sep=;\n" + text(";"),
+    "comments": "# made by hand\n" + CLEAN + "# end\n",
+    "units": CLEAN.replace("y\n", "y\n(m),,(kg)\n"),
+    "total": CLEAN + "Total,,92.5\n",
+    "footnote": CLEAN + "\nSource: our own survey\n",
+    "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
+    "capitals": CLEAN.replace("group", "Group").replace("y\n", "Y\n"),
+    "write.csv": text(",", header=['""', *HEADER], before=lambda at: [f'"{at + 1}"']),
+    "write.table": text(" ", before=lambda at: [f'"case {at}"']),
+    "pandas index": text(",", header=["", *HEADER], before=lambda at: [str(at)]),
+}
+
+
+def check(data, formula=FORMULA):
+    fit = symlm.lm(formula, data)
+    assert fit.n == len(ROWS)
+    agree(fit.b, EXPECTED)
+    return fit
+
+
+@pytest.mark.parametrize("name", UNTIDY)
+@pytest.mark.parametrize("formula", [FORMULA, "y ~ ."])
+def test_untidy_text(name, formula, tmp_path):
+    (path := tmp_path / "data.csv").write_bytes(UNTIDY[name].encode())
+    check(path, formula)
+
+
+@pytest.mark.parametrize("name", UNTIDY)
+def test_the_header_is_found_without_a_formula(name):
+    assert [name.lower() for name in of_text(UNTIDY[name]).names] == HEADER
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+def test_encodings(encoding, tmp_path):
+    (path := tmp_path / "data.txt").write_text(UNTIDY["decimal commas"], encoding)
+    check(str(path))
+
+
+def test_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Data")
+    for row in [["Survey"], [], HEADER, *ROWS[:3], [], *ROWS[3:], ["Total", None, 92.5]]:
+        sheet.append([None, *row])
+    book.save(path := tmp_path / "data.xlsx")
+    assert "Total" in check(path).remarks[0]
+    with pytest.raises(InputError, match="no sheet Other"):
+        symlm.read_table(path, sheet="Other")
+    path.write_text("not a workbook")
+    with pytest.raises(InputError, match="as a workbook"):
+        symlm.read_table(path)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        COLUMNS,
+        {name: np.array(values) for name, values in COLUMNS.items()},
+        {name: [str(value) for value in values] for name, values in COLUMNS.items()},
+        COLUMNS
+        | {
+            "y": [Fraction(str(y)) for y in COLUMNS["y"]],
+            "größe": [Decimal(str(x)) for x in COLUMNS["größe"]],
+        },
+        [dict(zip(HEADER, row, strict=True)) for row in ROWS],
+        pd.DataFrame(COLUMNS),
+        pd.DataFrame(COLUMNS).astype(object),
+        pd.DataFrame(COLUMNS).convert_dtypes(),
+        pd.DataFrame(COLUMNS).astype({"group": "category", "größe": "float32"}),
+        pd.DataFrame(COLUMNS).to_records(index=False),
+        pl.DataFrame(COLUMNS, strict=False),
+        pl.DataFrame(COLUMNS, strict=False).cast({"group": pl.Categorical}),
+        pl.DataFrame(COLUMNS, strict=False).cast({"group": pl.Enum(["a", "unused", "b"])}),
+    ],
+)
+def test_what_python_users_hold(data):
+    check(data)
+
+
+def test_arrays():
+    X = np.array([[x, g == "b"] for x, g, _ in ROWS])
+    check({"X": X, "y": COLUMNS["y"]}, "y ~ .")
+    check(np.column_stack([X, COLUMNS["y"]]), "V3 ~ V1 + V2")
+
+
+@pytest.mark.parametrize(
+    "hold", [dict, pd.DataFrame, lambda data: pd.DataFrame(data).convert_dtypes(), pl.DataFrame]
+)
+def test_missing_values_are_dropped_and_counted(hold):
+    data = {
+        "x": [1, None, 3, 4, 5, 7, 8],
+        "g": ["a", "b", None, "b", "a", "b", "a"],
+        "y": [1.5, 2.0, 2.5, 5.0, 4.0, 9.0, 7.5],
+    }
+    fit = symlm.lm("y ~ x + g", hold(data | {"ok": [True, False, True, None, True, True, False]}))
+    assert (fit.n, fit.dropped) == (5, [2, 3])
+    assert fit.refit("y ~ ok").dropped == [2, 3, 4]
+
+
+def test_categories_keep_their_order():
+    sizes = pd.Categorical(["S", "L", "M"] * 2, categories=["S", "M", "L"])
+    frame = pd.DataFrame({"g": sizes, "o": sizes.as_ordered(), "y": [1, 5, 2, 2, 7, 4]})
+    assert symlm.lm("y ~ g", frame).labels[1:] == ["gM", "gL"]
+    assert symlm.lm("y ~ o", frame).labels[1:] == ["o.L", "o.Q"]
+
+
+def test_levels_sort_as_in_an_english_locale():
+    fit = symlm.lm("y ~ 0 + g", {"g": ["Treated", "control", "Élan", "zero"], "y": [1, 2, 3, 4]})
+    assert fit.labels == ["gcontrol", "gÉlan", "gTreated", "gzero"]
+
+
+@pytest.mark.parametrize(
+    "hold",
+    [
+        dict,
+        pd.DataFrame,
+        pl.DataFrame,
+        lambda data: pd.DataFrame(data).astype("M8[s]", errors="ignore").assign(y=data["y"]),
+    ],
+)
+def test_dates_count_as_days(hold):
+    fit = symlm.lm("y ~ day", hold({"day": [date(1970, 1, day) for day in (2, 3, 6)], "y": [3, 5, 11]}))
+    assert list(fit.b) == [1, 2]
+    assert "days since 1970" in fit.remarks[0]
+
+
+@pytest.mark.parametrize("hold", [dict, pd.DataFrame])
+def test_a_fit_outlives_changes_to_its_data(hold):
+    rng = np.random.default_rng(0)
+    data = hold({"x": rng.normal(size=5000), "y": rng.normal(size=5000)})
+    fit = symlm.lm("y ~ x", data)
+    (data["y"] if hold is dict else data.iloc)[:] = 0
+    agree(fit.e @ fit.e, fit.SSE)
+
+
+def test_decimals_are_taken_as_written():
+    table = of_text("x,y\n1,10000000000000000.1\n2,10000000000000000.2\n3,10000000000000000.4\n")
+    assert symlm.lm("y ~ x", table, exact=True).b1 == Fraction(3, 20)
+    assert symlm.lm("y ~ x", table).b1 == 0.15
+
+
+def test_one_column_with_decimal_commas():
+    assert symlm.lm("y ~ 1", of_text("y\n1,5\n2,5\n3,5\n")).b0 == 2.5
+
+
+def test_a_long_file_is_read_whole():
+    fit = symlm.lm("y ~ x", of_text("x;y\n" + "".join(f"{x};{2 * x},5\n" for x in range(2345)) + "Sum;0\n"))
+    assert (fit.n, list(fit.b)) == (2345, [0.5, 2])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("x,y\n1,2\n2,3\nten,4\n4,6\n", 'column x, row 3, "ten" is not a number'),
+        ("x,y\n1,2\n2,#DIV/0!\n3,4\n", 'column y, row 2, "#DIV/0!"'),
+        ("x,y\n1,2\n<0.5,3\n3,4\n", '"<0.5" is not a number'),
+        ("x,y\n10%,2\n20%,3\n35%,4\n", '"10%" is not a number'),
+        ("x,y\n1 kg,2\n2 kg,3\n3 kg,4\n", '"1 kg" is not a number'),
+        ("x,y\n1_0,2\n2,3\n3,4\n", '"1_0" is not a number'),
+        ("x,y\n01/02/2024,2\n03/02/2024,3\n04/02/2024,4\n", "no date written as"),
+        ("x,y\nmale,2\nMale,3\nfemale,4\n", '"male" and "Male"'),
+        ('x,y\n"1,234",2\n"2,345",3\n"3,456",4\n', "decimal mark or could separate thousands"),
+        ("x,y\n1,2,5\n2,3,5\n3,4,5\n", "3 cells, but the header has 2"),
+        ("x,y\n1,2\n2,3,5\n3,4\n", "Row 2"),
+        ("x,x,y\n1,2,3\n2,3,5\n", "more than one column called x"),
+        ("1,2\n2,3\n3,5\n", "no header"),
+        ("x,y\n", "no rows"),
+        ("", "no rows"),
+        ("x,y\n1,NA\n2,\n", "No row is left"),
+        ("x,y\n1,2\nInf,3\n3,4\n", "x is infinite in row 2"),
+        ("x,y\n1e200,2\n2e200,3\n4e200,4\n", "x is too large"),
+        ("x,y\n1e-200,2\n2e-200,3\n4e-200,4\n", "x is too small"),
+        ("x,y\na,2\na,3\n", "only the level a"),
+        ("x,y\n1,a\n2,b\n", "response must be numbers"),
+        ("speed,y\n1,2\n2,3\n", "no column x"),
+    ],
+)
+def test_a_message_names_the_cause(content, message):
+    with pytest.raises(InputError, match=message):
+        symlm.lm("y ~ x", of_text(content))
+
+
+def test_the_decimal_mark_can_be_given():
+    content = 'x,y\n1,"1,234"\n2,"2,468"\n'
+    assert [symlm.lm("y ~ 0 + x", of_text(content, decimal=mark)).b1 for mark in ",."] == [1.234, 1234]
+
+
+def test_a_stray_word_in_a_frame_makes_no_factor():
+    with pytest.raises(InputError, match='row 3, "oops"'):
+        symlm.lm("y ~ x", pd.DataFrame({"x": ["1.5", "2", "oops", "4"], "y": [1, 2, 3, 5]}))
+
+
+def test_a_column_that_is_not_used_is_not_judged():
+    assert symlm.lm("y ~ . - note", of_text("x,note,y\n1,3,2\n2,odd,3\n3,4,5\n")).labels == [
+        "(Intercept)",
+        "x",
+    ]

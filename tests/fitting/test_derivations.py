@@ -1,0 +1,189 @@
+"""The fit against the closed forms of the symbolic side, evaluated exactly. No formula is typed here.
+
+Exact mode must match exactly. A float may be off by BOUND times its size, or times the size of what it is
+measured against where that is larger. With floating point forced, the bound is SLACK times the solver's own
+estimate of its error, if that is more, so that estimate is tested too.
+"""
+
+import math
+import re
+from decimal import Decimal
+
+import numpy as np
+import pytest
+import sympy
+from fitting.studies import MODELS, TRAITS, Study, exact_values, studies
+from flint import fmpq
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+import symlm
+from symlm.meaning.vocabulary import QUANTITIES, STATISTICS, SUMMARIES
+from symlm.witness import numbers
+
+BOUND, SLACK = 1e-10, 100
+EXAMPLES = 20  # of each trait
+
+UNKNOWABLE = {"beta", "sigma", "eps", "eps0"}  # of the population, and so of no fit
+NOT_FROM_THE_FIT = {"I"}  # it has no size of its own, and is checked through M and H
+# What each float is measured against. For the others it is 1, or their own largest entry.
+SCALES = {
+    "b": "se(b[j])", "b[j]": "se(b[j])", "b0": "se(b0)", "b1": "se(b1)", "e": "s", "yhat": "s", "ybar": "sy", "xbar": "sx",
+    "SSR": "SST", "MSR": "SST", "Sxy": "sx sy", "Sxz": "sx sz", "Var(b)": "0", "se(b[j])": "0", "SSE": "0", "MSE": "0", "s": "0",
+    "SST": "0", "SSE_C": "0", "PRESS": "0", "Sxx": "0", "sx": "0", "sy": "0", "X": "0", "y": "0",
+}  # fmt: skip
+# Each expression of the claim language, and how a fit gives it if not as the attribute of that name.
+PROPERTIES = {
+    **{
+        f"{q.name}[{q.entry}]" if q.entry else q.name: lambda fit, name=q.name: getattr(fit, name)
+        for q in QUANTITIES
+        if q.name not in UNKNOWABLE | NOT_FROM_THE_FIT
+    },
+    **dict.fromkeys(["b0", "b1", "xbar", "ybar", "Sxx", "Sxy", "Sxz", "sx", "sy", "SSE_C", "p_C", "R2_C"]),
+    "H + M": lambda fit: fit.I,
+    "se(b[j])": lambda fit: fit.se,
+    "t(b[j])": lambda fit: fit.t,
+    "loo(s, i)": lambda fit: fit.deleted_s,
+    "b - loo(b, i)": lambda fit: fit.dfbeta,
+    "MSE Var(b)/sigma^2": lambda fit: fit.vcov(),
+}
+SCALES |= {"b - loo(b, i)": "se(b[j])", "loo(s, i)": "s", "MSE Var(b)/sigma^2": "0"}
+BY_DELETION = ("rstandard", "rstudent", "cook", "dffits", "PRESS", "loo")
+
+
+def applies(expression, model):
+    needs = {"b0": "0 +" not in model, "Sxz": "z" in model, "R2_C": model != "y ~ 1"}
+    return needs.get(expression, "x" in model or expression not in ("b1", "xbar", "Sxx", "Sxy", "sx", "r"))
+
+
+def as_float(value):
+    return math.nan if value is None else float(numbers.ball(value).mid())
+
+
+def assert_equal(found, expected):
+    if expected is None:
+        assert found is sympy.nan
+    elif type(expected) is fmpq:
+        assert found == sympy.Rational(int(expected.p), int(expected.q))
+    elif type(square := expected * expected) is fmpq:
+        assert_equal(found**2, square)
+        assert sympy.sign(found) == numbers.sign(expected)
+    else:  # logs have no normal form on which both sides agree
+        digits = sympy.Float(numbers.ball(expected).mid().str(60, radius=False), 60)
+        assert abs(sympy.N(found, 60) - digits) <= 1e-50 * (1 + abs(digits))
+
+
+def check(study, fit, expression, getter, evaluator, closed_form=None, declarations=""):
+    expected = exact_values(closed_form or expression, study, evaluator, declarations)
+    found = np.ravel(getter(fit) if getter else getattr(fit, expression))
+    if expression == "dffits[i]":  # as in R, a case with no leverage changes nothing
+        expected = [
+            fmpq(0) if h == 0 and a == 0 else b for a, b, h in zip(found, expected, fit.h, strict=True)
+        ]
+    if None in expected and len(expected) != len(found):
+        return  # undefined for a whole row at once; its entries are checked by other properties
+    if closed_form:  # a shortcut may be undefined where the statistic is not, or the reverse
+        pairs = [
+            pair
+            for pair in zip(found, expected, strict=True)
+            if pair[1] is not None and not math.isnan(pair[0])
+        ]
+        found, expected = [a for a, _ in pairs], [b for _, b in pairs]
+    if fit.field.is_exact:
+        for a, b in zip(found, expected, strict=True):
+            assert_equal(sympy.S(a.item() if isinstance(a, np.generic) else a), b)
+        return
+    expected = np.array(list(map(as_float, expected)))
+    against = SCALES.get(expression, "1")
+    if not fit.SSE:  # there is no error to measure against, so the response takes its place
+        against = re.sub(r"^se\((.*)\)$", r"sqrt(y'y Var(\1))/sigma", against)
+        against = "sqrt(y'y)" if against == "s" else against
+    scale = np.nan_to_num([as_float(a) for a in exact_values(against, study, evaluator)])
+    size = np.maximum(np.abs(expected), np.resize(scale, len(expected)) if not closed_form else scale.max())
+    if expression in ("e", "yhat", "X", "y", "MSE Var(b)/sigma^2"):
+        size = np.maximum(size, np.nanmax(size, initial=0))
+    assert np.array_equal(np.isnan(np.array(found, dtype=float)), np.isnan(expected)), expression
+    errors = np.nan_to_num(np.abs(np.array(found, dtype=float) - expected))
+    allowed = bound(fit, expression) * np.nan_to_num(size)
+    assert (errors <= allowed).all(), f"{expression}: {found} against {expected}"
+
+
+def bound(fit, expression):
+    if fit.method != "float":
+        return BOUND
+    error = max(BOUND, SLACK * fit.solution.error, SLACK * fit.compact.solution.error)
+    if any(name in expression for name in BY_DELETION) and fit.SSE:
+        # These subtract a case's share from 1 and from SSE, and lose the digits that cancel.
+        cases = fit.solution.cases()
+        kept = np.concatenate([cases.slack, cases.slack * cases.deleted_SSE / fit.SSE])
+        error /= kept[kept > 0].min(initial=1)
+    return error
+
+
+def routes(study):
+    """With floating point forced, a fit must either say that it has lost its digits or be right."""
+    forced = study.fit(method="float")
+    is_trusted = forced.solution.error < 1e-7 and forced.p == MODELS[study.model][0]
+    assert is_trusted or any("trusted" in remark or "aliased" in remark for remark in forced.remarks)
+    return [study.fit(exact=True), study.fit(), *[forced] * is_trusted]
+
+
+@pytest.mark.parametrize("trait", TRAITS)
+@settings(
+    max_examples=EXAMPLES, phases=[Phase.generate]
+)  # the data are small already, and shrinking takes minutes
+@given(data=st.data())
+def test_every_statistic_equals_its_definition(trait, data):
+    study = data.draw(studies(traits=(trait,)))
+    evaluator = study.evaluator()
+    for fit in routes(study):
+        for expression, getter in PROPERTIES.items():
+            if applies(expression, study.model):
+                check(study, fit, expression, getter, evaluator)
+
+
+def test_every_name_of_the_vocabulary_has_a_property():
+    tested = {expression.partition("[")[0] for expression in PROPERTIES}
+    assert {quantity.name for quantity in QUANTITIES} - tested == UNKNOWABLE | NOT_FROM_THE_FIT
+    assert all(summary.name.format(u="x", v="y") in tested for summary in SUMMARIES)
+    assert set(STATISTICS) == set(OF_COLUMNS)
+    for name in UNKNOWABLE:
+        with pytest.raises(AttributeError, match="population"):
+            getattr(LINE.fit(), name)
+
+
+OF_COLUMNS = {
+    "mean": lambda x, y: symlm.describe(x).mean,
+    "var": lambda x, y: symlm.describe(x).var,
+    "sd": lambda x, y: symlm.describe(x).sd,
+    "cov": lambda x, y: symlm.cov(x, y),
+    "cor": lambda x, y: symlm.cor(x, y),
+}
+
+
+@settings(max_examples=40)
+@given(studies(models=("y ~ x",)))
+def test_summaries_of_columns_equal_their_definitions(study):
+    x, y = (list(map(float, study.data[name])) for name in "xy")
+    for name, compute in OF_COLUMNS.items():
+        call = f"{name}(x, y)" if name.startswith("co") else f"{name}(x)"
+        (expected,) = exact_values(call, study, study.evaluator())
+        assert compute(x, y) == pytest.approx(as_float(expected), rel=BOUND, abs=0, nan_ok=True)
+
+
+def line(noise):
+    x = list(map(Decimal, (1, 2, 4, 5, 7, 9)))
+    y = [2 + a + Decimal(e) * Decimal(noise) for a, e in zip(x, (3, -1, -4, 1, 5, -2), strict=True)]
+    return Study("y ~ x", "plain", {"x": x, "z": x, "y": y})
+
+
+LINE = line("0.5")
+
+
+def test_both_sides_of_the_guard_are_right():
+    studies = [line(Decimal(1).scaleb(-power)) for power in range(9)]
+    assert [study.fit().solution.is_exact for study in studies] == [False, False] + [True] * 7
+    for study in studies:
+        for fit in routes(study):
+            for expression in ("b", "se(b[j])", "SSE", "F", "cook[i]"):
+                check(study, fit, expression, PROPERTIES[expression], study.evaluator())
