@@ -7,12 +7,14 @@ from symlm.errors import InputError, SymlmError
 
 if TYPE_CHECKING:
     from symlm.checking.api import check, check_all
+    from symlm.deriving.api import derive
     from symlm.fitting.data.files import read_table
     from symlm.fitting.fit import anova, lm
     from symlm.fitting.logistic import glm
     from symlm.fitting.statistics.descriptive import cor, cor_test, cov, describe
     from symlm.solving.api import solve
     from symlm.solving.auditing.report import audit
+    from symlm.solving.exercises.sheet import exercise
 
 # Each job is imported on first use, so that none pays for another's libraries.
 _HOMES: dict[str, str] = {
@@ -20,6 +22,9 @@ _HOMES: dict[str, str] = {
     "check_all": "symlm.checking.api",
     "solve": "symlm.solving.api",
     "audit": "symlm.solving.auditing.report",
+    "check_notes": "symlm.notes.api",
+    "exercise": "symlm.solving.exercises.sheet",
+    "derive": "symlm.deriving.api",
     "lm": "symlm.fitting.fit",
     "anova": "symlm.fitting.fit",
     "glm": "symlm.fitting.logistic",
@@ -37,10 +42,13 @@ __all__ = [
     "audit",
     "check",
     "check_all",
+    "check_notes",
     "cor",
     "cor_test",
     "cov",
+    "derive",
     "describe",
+    "exercise",
     "glm",
     "lm",
     "read_table",

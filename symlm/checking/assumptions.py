@@ -6,7 +6,7 @@ from dataclasses import replace
 from symlm.budget import briefly
 from symlm.core.prover import prove
 from symlm.errors import InputError
-from symlm.meaning import terms
+from symlm.meaning import shapes, terms
 from symlm.meaning.posing import pose
 from symlm.meaning.problem import (
     CONSTANT_VARIANCE,
@@ -84,7 +84,7 @@ def conditions(claim: Claim, context: Context) -> list[str]:
             found |= {} if term in seen else {f"{show(node)} ≠ 0 in every entry": None}
             continue
         seen.add(term)
-        goal = Comparison(term if term.is_number else terms.apply("det", term), "!=", terms.number(0), node)
+        goal = Comparison(term if term.is_number else shapes.det(term), "!=", terms.number(0), node)
         is_ensured = False
         with briefly(_EACH_TRY):
             is_ensured = prove(

@@ -12,9 +12,10 @@ from symlm.checking.slips import likely_slips
 from symlm.documents import model as page
 from symlm.documents.formats import Shown
 from symlm.errors import InputError
+from symlm.meaning.designs import factor_of
 from symlm.meaning.posing import with_model
 from symlm.syntax import tree
-from symlm.syntax.formula import DOT
+from symlm.syntax.formula import DOT, expand
 from symlm.syntax.printer import show
 from symlm.syntax.script import Context, Entry
 from symlm.verdicts import Judgement, Verdict, judge
@@ -120,7 +121,12 @@ class Result(Shown):
             f", with Model C {show(self.context.compact)}" if self.context.compact else ""
         )
         is_general = DOT in tree.walk(self.context.model)
-        reach = f" (any n{', any number of predictors' * is_general})" if self.verdict == "proved" else ""
+        is_grouped = bool(self.verdict == "proved" and factor_of(expand(self.context.model)))
+        reach = (
+            f" (any n{', any number of predictors' * is_general}{', any number of groups' * is_grouped})"
+            if self.verdict == "proved"
+            else ""
+        )
         return f"{self.verdict.capitalize()} {'in' if self.error else 'for'} {setting}{reach}"
 
     @property

@@ -11,9 +11,12 @@ from symlm.errors import SymlmError
 
 COMMANDS: list[str] = [
     "check",
+    "derive",
+    "book",
     "fit",
     "solve",
     "audit",
+    "exercise",
 ]
 BAD_INPUT = 2
 INTERRUPTED = 130

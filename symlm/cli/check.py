@@ -15,8 +15,8 @@ from symlm.budget import DEFAULT_SECONDS
 from symlm.checking.api import SEVERITY, entries
 from symlm.checking.batch import in_order
 from symlm.checking.result import Result
-from symlm.cli import derivation_files
-from symlm.cli.output import emit, output_option
+from symlm.cli import derivation_files, notes
+from symlm.cli.output import chosen_notation, emit, notation_option, output_option
 from symlm.documents.model import Block, Document, Paragraph
 from symlm.errors import InputError
 from symlm.files import read_text
@@ -43,6 +43,15 @@ EXAMPLE = Path(__file__).parent.parent / "examples" / "textbooks.claims"
     help=f"Call a claim undecided after this long (default {DEFAULT_SECONDS:g}).",
 )
 @click.option("--example", is_flag=True, help="Check the bundled file of formulas from five teaching texts.")
+@click.option("--strict", is_flag=True, help="In documents, let an undecided equation fail the run too.")
+@click.option("--all", "shows_all", is_flag=True, help="In documents, list proved and skipped equations too.")
+@click.option(
+    "--macros",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file of LaTeX macros that the documents use.",
+)
+@notation_option
 @output_option
 def command(
     sources: tuple[str, ...],
@@ -51,6 +60,9 @@ def command(
     as_json: bool,
     timeout: float,
     example: bool,
+    strict: bool,
+    shows_all: bool,
+    macros: tuple[Path, ...],
     output: Path | None,
 ) -> None:
     """Prove or refute claims about the linear model, for every n and p.
@@ -60,16 +72,34 @@ def command(
         symlm check --model "y ~ 0 + x" "sum(e) = 0"
         symlm check chapter2.claims
         symlm check my-derivation.proof
+        symlm check '\\hat\\beta_1 = S_{xy}/S_{xx}'
+        symlm check notes.qmd lectures/
 
     With - or no argument, it reads standard input. The exit status is 2 if any claim is an error,
-    else 1 if any is refuted, else 3 if any is undecided, and 0 if all are proved.
+    else 1 if any is refuted, else 3 if any is undecided, and 0 if all are proved. In documents,
+    only errors and refuted equations count.
     """
     sources += (str(EXAMPLE),) * example
     if not sources and sys.stdin.isatty():
         raise click.UsageError('Give a claim or a file, as in: symlm check "SST = SSR + SSE"')
-    jobs = [job for source in sources or ["-"] for job in _jobs(source, model)]
+    documents = [source for source in sources if notes.is_document(source)]
+    others = [source for source in sources or ["-"] if source not in documents] + notes.claims_in(documents)
+    jobs = [job for source in others for job in _jobs(source, model)]
     counts: Counter[str] = Counter()
     blocks: list[Block] = []
+    title, worst = "", "proved"
+    if documents:
+        report = notes.reported(documents, model, chosen_notation(), macros, timeout)
+        if not report.files and not jobs:
+            raise InputError(f"There is no document to check in {', '.join(documents)}.")
+        report.shows_all, worst = shows_all, report.verdict(strict)
+        if as_json:
+            notes.print_json(report, steps)
+            click.echo(report.summary, err=True)
+        elif report.files:
+            emit(report.document(), None)
+        if output:
+            title, blocks = "Equations checked by symlm", [*report.typeset().blocks]
     work = partial(
         _answer, timeout=timeout, steps=steps, as_json=as_json, with_document=bool(output) or not as_json
     )
@@ -89,10 +119,10 @@ def command(
         f"{counts[v]} {v}" + "s" * (v == "error" and counts[v] > 1) for v in STATUS if counts[v]
     )
     if output:
-        emit(Document("", blocks + [Paragraph(summary)] * (len(jobs) > 1)), output)
+        emit(Document(title, blocks + [Paragraph(summary)] * (len(jobs) > 1)), output)
     if len(jobs) > 1:
         click.echo("\n" * (not as_json) + summary, err=True)
-    sys.exit(STATUS[max(counts, key=SEVERITY.index)])
+    sys.exit(STATUS[max([worst, *counts], key=SEVERITY.index)])
 
 
 def _jobs(source: str, model: str | None) -> Iterator[tuple[str, Entry | str]]:
@@ -105,7 +135,7 @@ def _jobs(source: str, model: str | None) -> Iterator[tuple[str, Entry | str]]:
         if is_file and derivation_files.is_derivation(source, text):
             yield name, text
             return
-        found = entries(text, model, source if is_file else repr(source))
+        found = entries(text, model, source if is_file else repr(source), chosen_notation())
     except InputError as error:
         found = [Entry(0, source, Context(), error)]
     yield from ((name, entry) for entry in found)

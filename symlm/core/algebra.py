@@ -74,6 +74,14 @@ class Algebra(Words):
         self.entrywise.append((index, scalar))
         for size, place in sorted(self.met, key=lambda met: met[1] is index):
             self._instantiate((index, scalar), size, place)
+        # Sums that were formed before the equation was known must agree with it too.
+        for atom in [atom for atom in self.field.atoms.values() if atom.kind == "word"]:
+            letters = ((char, self.letters[char]) for char in atom.about)
+            remade = (
+                one.renamed({}) if one.kind == "diagonal" and one.renamed else self.of(c)
+                for c, one in letters
+            )
+            self.field.impose(atom.plain - self.value(self.product(*remade)), first=atom)
 
     def _instantiate(self, equation: tuple[Index, Scalar], size: Size, place: Place) -> None:
         index, scalar = equation
@@ -94,7 +102,7 @@ class Algebra(Words):
         return self.value(self.combined((left + word + right, scale) for word, scale in matrix.items()))
 
     def diagonal_entry(self, letter: Letter, place: Place) -> Scalar:
-        placeholder, function = letter.about
+        placeholder, function = letter.about[0], self.field.current(letter.about[1])
         return function if place is placeholder else self.field.rename(function, {placeholder: place})
 
     def delta(self, size: Size, a: Place, b: Place) -> Scalar:

@@ -55,6 +55,9 @@ class Facts:
             solved = [field.at[at] for at in field.solved if field.at[at].kind == "word"]
             reached |= {*solved, *data(field.solved[atom.position] for atom in solved)}
         pool = {value: data([value]) for value in self.instances(self.nonnegative, atoms)}
+        for relation in map(field.number, field.relations):  # a hypothesis such as x[i]^2 = x[i]
+            if field.atoms_of(relation)[0].kind in ("entry", "word"):
+                pool |= dict.fromkeys([relation, -relation], data([relation]))
         chosen = dict.fromkeys(value for value, own in pool.items() if not own)
         while linked := [value for value, own in pool.items() if value not in chosen and own & reached]:
             chosen |= dict.fromkeys(linked)

@@ -95,15 +95,15 @@ class Field:
         """The scalar under every equation imposed so far."""
         return scalar.fraction(scalar.num, scalar.den).with_values(self.solved) if self.version else scalar
 
-    def impose(self, scalar: Scalar, index: Place | None = None) -> None:
-        """Takes the scalar to be zero. With an index, it is an equation for the atoms at that index."""
+    def impose(self, scalar: Scalar, index: Place | None = None, first: Atom | None = None) -> None:
+        """Takes the scalar to be zero, solving it for an atom at the index, or for `first`, if given."""
         equation = self.number(self.current(scalar).num)
         if not equation:
             return
         if self.is_nonzero(equation):
             raise Impossible("the hypotheses contradict each other")
         self.version += 1
-        if not (solution := self.solution(equation, index)):
+        if not (solution := self._solution(equation, index, first)):
             self.relations.append(equation.num)
             return
         position, value = solution
@@ -116,13 +116,17 @@ class Field:
         for relation in outdated:
             self.impose(self.number(relation))
 
-    def solution(self, equation: Scalar, index: Place | None = None) -> tuple[int, Scalar] | None:
+    def _solution(
+        self, equation: Scalar, index: Place | None, first: Atom | None
+    ) -> tuple[int, Scalar] | None:
         """An atom that the equation gives in terms of the others, without dividing by a possible zero."""
         atoms = self.atoms_of(equation)
         if isinstance(index, Index) and (local := [atom for atom in atoms if index in atom.depends]):
             atoms = local
         candidates = [(atom, line) for atom in atoms if (line := equation.solved_for(atom.position))]
-        candidates.sort(key=lambda pair: (pair[0].kind == "size", pair[1][0].constant is None))
+        candidates.sort(
+            key=lambda pair: (pair[0] is not first, pair[0].kind == "size", pair[1][0].constant is None)
+        )
         for atom, (slope, rest) in candidates:
             if self.is_nonzero(slope):
                 return atom.position, -rest / slope

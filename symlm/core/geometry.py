@@ -40,7 +40,7 @@ class Geometry:
                 yield split[0], algebra.product(split[1], algebra.of(vector))
             # Its square may be known too, as for a dummy or an absolute value.
             is_abs = any(atom.kind == "abs" for atom in algebra.field.atoms_of(letter.about[1]))
-            if is_abs or (algebra.entrywise and not split):
+            if is_abs or (algebra.entrywise and (not split or split[0])):
                 yield (), algebra.of(word[middle:])
         elif letter.kind == "inverse":  # v' inv(A) v is w'Aw, for w = inv(A) v
             for part in self.inverted.get(word[middle], ()):

@@ -107,7 +107,7 @@ class Inverses:
                     *(self.inverse(algebra.of(factor), size) for factor in reversed(squares))
                 )
         base, columns, rows = self._low_rank_part(matrix)
-        if columns and self._is_invertible(base, size):  # Sherman, Morrison and Woodbury
+        if columns and self.is_invertible(base, size):  # Sherman, Morrison and Woodbury
             inverse = self.inverse(base, size)
             left = [algebra.product(inverse, column) for column in columns]
             right = [algebra.product(row, inverse) for row in rows]
@@ -185,9 +185,11 @@ class Inverses:
             for r, row in enumerate(rows)
         ]
 
-    def _is_invertible(self, matrix: Matrix, size: Size) -> bool:
+    def is_invertible(self, matrix: Matrix, size: Size) -> bool:
         if not matrix:
             return False
+        if isinstance(size, int):
+            return self.signs.is_nonzero(self.det(matrix, size))
         lead = matrix[max(matrix, key=rank)]
         if self.signs.is_nonzero(lead) and _key(self.algebra.scaled(lead**-1, matrix)) in self.known:
             return True
@@ -270,7 +272,7 @@ class Inverses:
             return field.zero
         lead = matrix[word := max(matrix, key=rank)]
         base, columns, rows = self._low_rank_part(matrix)
-        if columns and self._is_invertible(base, size):
+        if columns and self.is_invertible(base, size):
             left = [algebra.product(self.inverse(base, size), column) for column in columns]
             return self.det(base, size) * self._grid_det(self._capacitance(rows, left))
         if len(matrix) == 1:
@@ -287,7 +289,7 @@ class Inverses:
         value = self._atom("det", matrix, lambda to: self.det(algebra.rename(matrix, to), size))
         if self.is_definite(matrix):
             self.signs.assume(value, strict=True)
-        elif self._is_invertible(matrix, size):
+        elif self.is_invertible(matrix, size):
             self.signs.assume_nonzero(value)
         return value
 
@@ -314,11 +316,7 @@ class Inverses:
         alike = [(matrix, rows)] * (rows == columns)
         alike += [(algebra.product(transposed, matrix), columns), (algebra.product(matrix, transposed), rows)]
         for square, size in alike:
-            if (
-                self.signs.is_nonzero(self.det(square, size))
-                if isinstance(size, int)
-                else self._is_invertible(square, size)
-            ):
+            if self.is_invertible(square, size):
                 return algebra.size(size)
             if square and (found := self._projection_rank(square, size)) is not None:
                 return found

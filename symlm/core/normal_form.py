@@ -59,6 +59,8 @@ class NormalForms:
     def _scalar(self, term: Term) -> Scalar:
         algebra, args = self.algebra, term.args
         match term.op:
+            case "pivot" if self.signs.is_nonzero(self.scalar(args[0])):
+                return self.functions.reciprocal(self.scalar(args[0]))
             case "mul" if args[0].is_number:
                 return self.scalar(args[0]) * self.scalar(args[1])
             case "add":
@@ -134,6 +136,10 @@ class NormalForms:
             case "inverse":
                 is_gram = args[0].op == "mul" and args[0].args[0].T is args[0].args[1]
                 return self.inverses.inverse(self.matrix(args[0]), rows, is_gram)
+            case "pivot":
+                if term.is_number or not self.inverses.is_invertible(self.matrix(args[0]), rows):
+                    raise Stuck("the first block of a matrix is not known to be invertible")
+                return self.inverses.inverse(self.matrix(args[0]), rows)
             case "sum" | "each" | "expect":
                 body = args[0] if term.op == "expect" else args[1]
                 entries = algebra.entries(self.matrix(body), sizes(body))

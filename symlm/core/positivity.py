@@ -250,10 +250,11 @@ class Region:
         return False
 
     def _multiples(self, poly: Poly, fact: Poly) -> Iterator[Poly]:
-        """Non-negative multiples of the fact that would cancel one of the goal's doubtful terms."""
+        """The fact itself, and non-negative multiples of it that would cancel a doubtful term of the goal."""
         term = poly.context().term
         doubtful = [t for powers, c in poly.terms() if not self._evident(t := term(c, powers), False)]
-        found: list[Poly] = []
+        found = [self.zero.den]
+        yield from found
         for powers, c in fact.terms():
             for own in doubtful[:6]:
                 multiple, left_over = divmod(own, term(c, powers))

@@ -8,7 +8,7 @@ from symlm.core.normal_form import NormalForms, sizes
 from symlm.core.outcomes import Impossible
 from symlm.core.polynomials import Scalar, factors
 from symlm.core.words import Matrix, rank
-from symlm.meaning import terms
+from symlm.meaning import shapes, terms
 from symlm.meaning.problem import Comparison, Problem
 from symlm.meaning.terms import Index, Size, Term
 
@@ -40,11 +40,13 @@ class Premises:
         problem = self.problem
         self._indices()
         self._sizes()
-        is_general = problem.design.op == "variable"
+        is_general = problem.design.columns.size == "p"
         self.signs.geometry.intercept = problem.intercept and is_general
         # Equations about the data come first, so that nothing is worked out without them.
         plain = [h for h in problem.hypotheses if h.relation == "=" and not _is_partial(h.gap)]
-        if is_general:
+        if problem.groups:
+            self._groups(problem.groups)
+        elif is_general:
             self._general_design()
         for hypothesis in sorted(plain, key=lambda h: h.left.is_number and not h.every):
             self._assume(hypothesis)
@@ -108,6 +110,20 @@ class Premises:
             if problem.hypotheses or any(term.op in ("inverse", "det", "rank") for term in problem.parts):
                 forms.matrix(terms.inverse(problem.design.T * problem.design))
 
+    def _groups(self, indicators: Term) -> None:
+        """Each case is in one group, so Z'Z is the diagonal matrix of the groups' sizes."""
+        sizes, group = terms.variable("#group sizes", indicators.columns), Index("j", indicators.columns)
+        self.signs.facts.universal.add(group)
+        self.signs.assume(self.forms.scalar(terms.row(sizes, group) - terms.number(1)))
+        self.signs.assume_nonzero(self.forms.scalar(terms.row(sizes, group)))
+        equations = (
+            indicators.T * indicators - shapes.diag(sizes),
+            indicators * terms.ones(indicators.columns) - terms.ones(terms.CASES),
+        )
+        self.algebra.impose(*map(self.forms.matrix, equations))
+        self.forms.inverses.injective |= self.forms.matrix(indicators).keys()
+        self.forms.forget()
+
     def _named_design(self, assumed: list[Comparison]) -> None:
         """Full rank: the Gram determinants of the first 1, 2... columns are positive."""
         X = self.problem.design
@@ -130,11 +146,19 @@ class Premises:
     def defined(self, parts: list[Term]) -> None:
         """Small terms first, so that each benefits from what the simpler ones imply."""
         partial = [term for term in parts if term.op in _PARTIAL]
+        has_pivots = any(
+            term.op == "pivot" for term in parts
+        )  # they wait for all that is known to be invertible
         if len(partial) > 1:
             weight: dict[Term, int] = {}
             for term in parts:
                 weight[term] = 1 + sum(weight[arg] for arg in term.args if type(arg) is Term)
             partial.sort(key=weight.__getitem__)
+        partial.sort(
+            key=lambda term: (
+                any(part.op == "pivot" for part in terms.subterms([term])) if has_pivots else False
+            )
+        )
         for term in partial:
             version = self.field.version
             try:
@@ -222,7 +246,7 @@ class Premises:
                 if all(atom.kind == "size" for atom in self.field.atoms_of(trace)):
                     self._is_zero(trace)
             kinds = {algebra.letters[char].kind for char in "".join(matrix)}
-            if kinds <= {"diagonal", "ones"} and "ones'" not in kinds:
+            if kinds <= {"diagonal", "ones", "unit"}:
                 index = fresh(rows)
                 entry = algebra.entry(matrix, (rows, columns), index, index)
                 if not any(index in atom.depends for atom in self.field.atoms_of(entry)):
@@ -230,18 +254,11 @@ class Premises:
                 elif all(
                     atom.kind != "word" or index not in atom.depends for atom in self.field.atoms_of(entry)
                 ):
-                    self._vanishes_entrywise(entry, index)
+                    algebra.impose_everywhere(index, entry)
                     return
             algebra.impose(matrix)
             self.field.version += 1
             return
-
-    def _vanishes_entrywise(self, entry: Scalar, index: Index) -> None:
-        """Where the equation involves sums, its own sum may say more about them: y[i] = 2 ybar does."""
-        has_sums = any(atom.kind == "word" for atom in self.field.atoms_of(entry))
-        sum_of_entries = self.algebra.sum(index, entry) if has_sums else self.field.zero
-        self.algebra.impose_everywhere(index, entry)
-        self._is_zero(sum_of_entries)
 
 
 def _is_partial(term: Term) -> bool:

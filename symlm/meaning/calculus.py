@@ -5,8 +5,7 @@ from functools import cache
 from math import inf
 
 from symlm.meaning import shapes, terms
-from symlm.meaning.shapes import Misfit
-from symlm.meaning.terms import ONE, Index, Term, apply, inverse, make, number
+from symlm.meaning.terms import ONE, Index, Misfit, Term, apply, inverse, make, number
 
 LINEAR = ("transpose", "row", "diag", "trace", "sum", "each", "expect")  # in their one term
 

@@ -1,142 +1,39 @@
 """What a name stands for: a declaration, a column of the data, or a quantity of the vocabulary."""
 
 import re
-from collections.abc import Callable, Iterator, Set
-from dataclasses import replace
-from functools import reduce
+from collections.abc import Callable, Set
 
 from symlm.errors import InputError, did_you_mean
-from symlm.meaning import shapes, terms
+from symlm.meaning import blocks, shapes, terms
+from symlm.meaning.designs import MAX_SIZE, Designs
 from symlm.meaning.problem import INTERCEPT
 from symlm.meaning.regression import Regression
 from symlm.meaning.scope import Scope
-from symlm.meaning.shapes import Misfit
-from symlm.meaning.terms import CASES, Axis, Index, Term, variable
-from symlm.meaning.vocabulary import SUMMARIES, VOCABULARY, Quantity
+from symlm.meaning.terms import CASES, Axis, Index, Misfit, Term, variable
+from symlm.meaning.vocabulary import (
+    OF_GROUPS,
+    SUMMARIES,
+    UNWEIGHTED,
+    VOCABULARY,
+    WEIGHTED,
+    Quantity,
+    summary_of,
+)
 from symlm.syntax import tree
-from symlm.syntax.formula import DOT, expand
-from symlm.syntax.parser import FUNCTIONS
+from symlm.syntax.parser import FUNCTIONS, parse_expression
 from symlm.syntax.printer import show
 from symlm.syntax.script import Context
 
-MAX_SIZE = 30  # of a declared vector or matrix, and of a model with named predictors
-
 _COEFFICIENT = re.compile(r"(b|beta|β)_?([0-9]{1,3})")
-_MEAN, _PRODUCTS, _SD = SUMMARIES
 _R_NAMES = {"solve": "inv", "trace": "tr", "ln": "log", "corr": "cor", "T": "' for the transpose, as in X'"}
 
 
-def summary_of(name: str, vectors: Set[str]) -> tuple[Quantity, tuple[str, ...]] | None:
-    """Reads `xbar`, `Sxy` and `sx` as a summary of some of the vectors."""
-    if name.endswith("bar") and name[:-3] in vectors:
-        return _MEAN, (name[:-3],)
-    if name[0] == "s" and name[1:] in vectors:
-        return _SD, (name[1:],)
-    pairs = ((name[1:cut], name[cut:]) for cut in range(2, len(name)) if name[0] == "S")
-    return next(((_PRODUCTS, pair) for pair in pairs if vectors >= set(pair)), None)
-
-
-class Names:
-    """Resolves names for one claim. `read` gives the term of a syntax tree."""
+class Names(Designs):
+    """Resolves names for one claim."""
 
     def __init__(self, context: Context, read: Callable[[tree.Node, Scope], Term], relaxed: Set[str]) -> None:
-        assert context.model
-        self.formula, self.compact, self.read, self.relaxed = context.model, context.compact, read, relaxed
-        self.declarations = context.declarations
-        self.is_general = DOT in tree.walk(self.formula.predictors)
-        self.data = {name: variable(name, CASES) for name in self._data_names()}
-        self.models: dict[Axis, Regression | None] = {}
+        super().__init__(context, read, relaxed)
         self.known: dict[object, Term] = {}
-
-    def _data_names(self) -> list[str]:
-        """The model's own variables, response last: those that no declaration or other variable explains."""
-        formula = self.formula
-        used = dict.fromkeys(_names(formula.predictors)) | dict.fromkeys(_names(formula.response))
-        bare = {node.name for term in expand(formula).terms for node in term if isinstance(node, tree.Name)}
-        bare |= set(_names(formula.response)) - {"n", "pi"}
-        explained = (
-            {"."} | ({"n", "pi"} - bare) | {name for name in used if summary_of(name, used.keys())} - bare
-        )
-        for item in self.declarations:
-            if isinstance(item, tree.Declare) and (item.sizes or item.name not in bare):
-                explained.add(item.name)
-            elif isinstance(item, tree.Let) and item.name in used:
-                inputs = set(_names(item.body))
-                if item.name not in inputs and (item.name not in bare or inputs & used.keys()):
-                    explained.add(item.name)
-        return [name for name in used if name not in explained]
-
-    # Regressions
-
-    def fit(self, scope: Scope) -> Regression:
-        return scope.fit or self.model(scope.cases)
-
-    def model(self, cases: Axis = CASES) -> Regression:
-        if cases not in self.models:
-            self.models[cases] = None
-            scope = Scope({}, len(self.declarations), cases=cases)
-            fit = self.regression(self.formula, scope, is_model=True)
-            compact = self.compact
-            self.models[cases] = replace(
-                fit,
-                where=" and ".join(f"without case {case}" for case in cases.without),
-                beta=variable("beta", fit.X.columns),
-                nested=(lambda: self._compact(compact, scope, fit)) if compact else None,
-            )
-        return self.models[cases] or _fail("The model is defined in terms of its own fit.", self.formula)
-
-    def _compact(self, formula: tree.Formula, scope: Scope, model: Regression) -> Regression:
-        fit = self.regression(formula, scope, is_model=True)
-        if formula.response != self.formula.response:
-            _fail("Model C must have the model's response.", formula.response)
-        if self.is_general and (
-            fit.columns is None or len(fit.columns) > (fit.intercept and model.intercept)
-        ):
-            _fail(
-                f"Model C must be nested in {show(self.formula)}.",
-                formula,
-                "Leave it out for any first columns.",
-            )
-        return fit
-
-    def regression(self, formula: tree.Formula, scope: Scope, is_model: bool = False) -> Regression:
-        own_terms = [node for term in expand(self.formula).terms for node in term] if not is_model else [DOT]
-        model = expand(formula, own_terms)
-        where = f"lm({show(formula)})"
-        y = self._column(model.response, scope, is_model)
-        if model.terms == ((DOT,),):
-            if model.intercept != expand(self.formula).intercept or not self.is_general:
-                _fail(
-                    "The dot stands for the model's own columns, with its intercept or lack of one.", formula
-                )
-            X = variable("X", CASES, Axis("p", first=int(not model.intercept)))
-            return Regression(y, terms.restricted(X, scope.cases), model.intercept, where)
-        if any(DOT in term for term in model.terms):
-            _fail("The dot stands alone: y ~ . or y ~ 0 + .", formula)
-        if len(model.terms) > MAX_SIZE:
-            _fail(f"A claim's model has at most {MAX_SIZE} named terms.", formula, "y ~ . covers any number.")
-        if not model.intercept and len(model.terms) == 1 == len(model.terms[0]) and not is_model:
-            X = self.read(_inside_i(model.terms[0][0]), scope)
-            if X.rows.fits(scope.cases) and X.columns.size != 1:
-                return Regression(y, X, False, where)
-        columns = [reduce(shapes.times, (self._column(v, scope, is_model) for v in t)) for t in model.terms]
-        if model.intercept:
-            arbitrary = terms.restricted(variable("#first column", CASES), scope.cases)
-            columns.insert(0, arbitrary if INTERCEPT in self.relaxed else terms.ones(scope.cases))
-        elif not columns and formula is self.formula:
-            _fail("The model needs at least one coefficient.", formula)
-        return Regression.on(y, columns, model.intercept, where)
-
-    def _column(self, node: tree.Node, scope: Scope, is_model: bool) -> Term:
-        if is_model:  # declarations hide the data from claims, but not from the model
-            hidden = {tree.Name(name): tree.Name(f"#{name}") for name in self.data}
-            node = tree.replaced(node, dict(hidden.items())) if self.declarations else node
-        column = self.read(_inside_i(node), scope)
-        if not shapes.is_vector(column) or not column.rows.fits(scope.cases):
-            _fail(f"A model's variable has one value for each case; this is {shapes.describe(column)}.", node)
-        return column
-
-    # Names
 
     def lookup(self, name: str, scope: Scope) -> Term:
         found = self._users(name, scope) or self.built_in(name, scope)
@@ -169,9 +66,17 @@ class Names:
 
     def _any(self, item: tree.Declare, at: int, scope: Scope) -> Term:
         if len(item.sizes) > 2:
-            _fail("A declared name is a number, a vector or a matrix.", item)
+            raise InputError("A declared name is a number, a vector or a matrix.", item.span)
         earlier = [other.name for other in self.declarations[:at] if not isinstance(other, tree.Assume)]
-        taken = [*earlier, *self.data, "X", "beta", "sigma", "eps0"].count(item.name)
+        taken = [
+            *earlier,
+            *self.data,
+            *(self.groups.args if self.groups else ()),
+            "X",
+            "beta",
+            "sigma",
+            "eps0",
+        ].count(item.name)
         term = variable(item.name + "′" * taken, *(self._axis(size, scope) for size in item.sizes))
         for _ in range(2):
             term = (terms.restricted(term, scope.cases) if term.rows == CASES else term).T
@@ -189,7 +94,9 @@ class Names:
         if term.op == "size":
             return Axis(term.args[0])
         if term.op != "number" or term.args[0].q != 1 or not 1 <= term.args[0] <= MAX_SIZE:
-            _fail(f"A size is n, p, p_C, a new name such as q, or a whole number up to {MAX_SIZE}.", size)
+            raise InputError(
+                f"A size is n, p, p_C, a new name such as q, or a whole number up to {MAX_SIZE}.", size.span
+            )
         return Axis(int(term.args[0].p))
 
     def is_new_size(self, name: str) -> bool:
@@ -210,14 +117,16 @@ class Names:
         for index in reversed(indices):
             index.axis = index.axis or scope.cases
             if term.columns.size != 1 or index in term.rows.without:
-                _fail(f"An indexed name cannot have {shapes.describe(term)} for an entry.", body)
+                raise InputError(
+                    f"An indexed name cannot have {shapes.describe(term)} for an entry.", body.span
+                )
             term = terms.each(index, term.T)
         return term
 
     def built_in(self, name: str, scope: Scope) -> Term | None:
         if scope.declared is not None and self.is_new_size(name):
             return terms.size(Axis(name))
-        if quantity := VOCABULARY.get(name):
+        if quantity := VOCABULARY.get(name) or (self.groups and OF_GROUPS.get(name)):
             return self._quantity(quantity, scope)
         if name in ("I_n", "I_p"):
             return terms.identity(scope.cases if name == "I_n" else self.fit(scope).X.columns)
@@ -225,6 +134,8 @@ class Names:
             return self.built_in(name[:-2], scope._replace(fit=self.fit(scope).compact()))
         if match := _COEFFICIENT.fullmatch(name):
             vector = self._quantity(VOCABULARY[match[1]], scope)
+            if blocks.is_blocked(vector):
+                raise Misfit("These coefficients come in blocks.", "Write block(b, 1), block(b, 2)...")
             try:
                 return shapes.row(vector, position(int(match[2]), self.fit(scope).X.columns))
             except Misfit:
@@ -267,13 +178,27 @@ class Names:
                 return terms.apply("pi")
             case "sigma" | "eps0":
                 return variable(quantity.name)
+            case "X_g" if self.groups:
+                return terms.restricted(self.groups, scope.cases)
         fit = self.fit(scope)
+        if fit.weights and scope.declared is not None and quantity.name in UNWEIGHTED:
+            return self.read(parse_expression(UNWEIGHTED[quantity.name]), self._weighted(fit, scope))
         if quantity.name not in fit.known:
             fit.known[quantity.name] = self._of_fit(quantity, fit, scope)
         return fit.known[quantity.name]
 
+    def _weighted(self, fit: Regression, scope: Scope) -> Scope:
+        assert fit.weights
+        return Scope(
+            {}, None, cases=fit.y.rows, fit=fit, vectors={"w": (fit.weights, tree.Name("w"))}, span=scope.span
+        )
+
     def _of_fit(self, quantity: Quantity, fit: Regression, scope: Scope) -> Term:
         inner = Scope({}, None, cases=fit.y.rows, fit=fit, span=scope.span)
+        if fit.weights and quantity.name in WEIGHTED:
+            return self.read(parse_expression(WEIGHTED[quantity.name]), self._weighted(fit, scope))
+        if fit.weights and quantity.name in ("r", "R2_others"):
+            raise Misfit("This is not defined here for a weighted regression.")
         match quantity.name:
             case "y":
                 return fit.y
@@ -310,6 +235,8 @@ class Names:
         return f"The model is {show(self.formula)}; a model statement or --model sets another."
 
     def _advice(self, name: str) -> str:
+        if self.groups and name == self.groups.args[0]:
+            return f"It is a factor; its groups are described by {', '.join(OF_GROUPS)}."
         if name in FUNCTIONS:
             return f"{name} is a function: write {name}(...)."
         if name in _R_NAMES:
@@ -336,26 +263,10 @@ def position(literal: int, axis: Axis) -> int:
     return at
 
 
-def _names(node: tree.Node) -> Iterator[str]:
-    """The names in a tree, except its indices."""
-    parts = list(tree.walk(node))
-    indices = {index for part in parts if isinstance(part, tree.Subscript) for index in part.indices}
-    return (part.name for part in parts if isinstance(part, tree.Name) and part not in indices)
-
-
 def _is_in(node: tree.Node, names: Set[str]) -> bool:
     return isinstance(node, tree.Name) and node.name in names
-
-
-def _inside_i(node: tree.Node) -> tree.Node:
-    is_wrapped = isinstance(node, tree.Call) and node.function == "I" and len(node.arguments) == 1
-    return node.arguments[0] if isinstance(node, tree.Call) and is_wrapped else node
 
 
 def _pieces(name: str, known: Set[str]) -> list[str]:
     cuts = (cut for cut in range(1, len(name)) if name[:cut] in known and name[cut:] in known)
     return next(([name[:cut], name[cut:]] for cut in cuts), [])
-
-
-def _fail(cause: str, node: tree.Node, hint: str = "") -> Regression:
-    raise InputError(cause, node.span, hint)

@@ -6,13 +6,12 @@ from dataclasses import replace
 from itertools import product
 
 from symlm.errors import InputError
-from symlm.meaning import problem, shapes, terms
+from symlm.meaning import blocks, problem, shapes, terms
 from symlm.meaning.names import position
 from symlm.meaning.problem import Comparison, Goal, Problem, Restriction
 from symlm.meaning.reader import Reader
 from symlm.meaning.scope import Scope
-from symlm.meaning.shapes import Misfit
-from symlm.meaning.terms import CASES, Index, Term, variable
+from symlm.meaning.terms import CASES, Index, Misfit, Term, variable
 from symlm.syntax import tree
 from symlm.syntax.formula import expand
 from symlm.syntax.parser import parse_expression, parse_formula
@@ -101,7 +100,8 @@ class _Posing:
             design=model.X,
             intercept=model.intercept and problem.INTERCEPT not in self.relaxed,
             full_rank=problem.FULL_RANK not in self.relaxed,
-            data=(*[model.X] * names.is_general, *names.data.values()),
+            data=(*filter(None, [names.groups]), *[model.X] * names.is_general, *names.data.values()),
+            groups=names.groups,
             covariance=reader.covariance or self.relaxed_covariance(),
             nested=model.compact().X if self.context.compact else None,
             divisors=reader.divisors,
@@ -134,14 +134,29 @@ class _Posing:
             if isinstance(claim, tree.Chain):
                 sides = [read(side, scope) for side in claim.sides]
                 for link, left, right in zip(_links(claim), sides, sides[1:], strict=False):
-                    yield self.comparison(left, link, right, scope)
+                    yield from self.comparisons(left, link, right, scope)
             elif isinstance(claim, tree.Independent):
                 first, second = (shapes.settled(read(node, scope)) for node in (claim.first, claim.second))
+                if blocks.is_blocked(first, second):
+                    raise Misfit("This does not work on a block matrix.", "Take one block: block(A, 1, 2)")
                 yield problem.Independence(self.reader.random(first), self.reader.random(second), claim)
             else:
                 yield self.law(claim, scope)
         except Misfit as misfit:
             raise self.reader.error(misfit, claim.span) from None
+
+    def comparisons(self, left: Term, link: tree.Chain, right: Term, scope: Scope) -> Iterator[Comparison]:
+        """One, or one for each block."""
+        pairs = [(left, right)]
+        if blocks.is_blocked(left, right):
+            try:
+                if link.relations != ("=",):
+                    raise Misfit("Block matrices can be compared only by =.")
+                a, b = (sum(blocks.grid(side), []) for side in shapes.aligned(left, right, "compare"))  # noqa: RUF017
+            except Misfit as misfit:
+                raise self.reader.error(misfit, link.span) from None
+            pairs = list(zip(a, b, strict=True))
+        return (self.comparison(a, link, b, scope) for a, b in pairs)
 
     def comparison(self, left: Term, link: tree.Chain, right: Term, scope: Scope) -> Comparison:
         (relation,) = link.relations
@@ -252,10 +267,10 @@ class _Posing:
         """One, or one for each value of its indices that run over a known number of positions."""
         scope = Scope({}, at)
         left, right = (self.reader.read(side, scope) for side in link.sides)
-        stated = self.comparison(left, link, right, scope)
+        comparisons = list(self.comparisons(left, link, right, scope))
         indices = [index for index in scope.free.values() if index.axis]
         counted = {index: range(index.size) for index in indices if isinstance(index.size, int)}
-        for places in product(*counted.values()):
+        for stated, places in product(comparisons, product(*counted.values())):
             put = terms.Substitution(dict(zip(counted, places, strict=True)))
             every = tuple(index for index in indices if index not in counted)
             yield stated._replace(left=put(stated.left), right=put(stated.right), every=every)

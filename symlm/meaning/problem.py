@@ -91,6 +91,7 @@ class Problem:
     intercept: bool  # whether the first column of the design is known to be ones
     full_rank: bool
     data: tuple[Term, ...]  # the columns of a data set, or X itself where p is symbolic
+    groups: Term | None  # for a factor, the matrix of its indicators
     covariance: Term | None  # of the noise, where it is not the identity
     nested: Term | None  # a design that `compact` says lies within the model's
     divisors: Callable[[], list[Divisor]]

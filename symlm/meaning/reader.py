@@ -9,20 +9,19 @@ from flint import fmpq
 
 from symlm.budget import spend
 from symlm.errors import InputError, Span, did_you_mean
-from symlm.meaning import calculus, limits, optimum, probability, problem, shapes, terms
+from symlm.meaning import blocks, calculus, limits, optimum, probability, problem, shapes, terms
 from symlm.meaning.names import Names, position
 from symlm.meaning.problem import Divisor
 from symlm.meaning.scope import Scope
-from symlm.meaning.shapes import Misfit
-from symlm.meaning.terms import CASES, NEW_NOISE, NOISE, Axis, Index, Place, Term, variable
-from symlm.meaning.vocabulary import STATISTICS
+from symlm.meaning.terms import CASES, NEW_NOISE, NOISE, Axis, Index, Misfit, Place, Term, variable
+from symlm.meaning.vocabulary import STATISTICS, UNWEIGHTED
 from symlm.syntax import tree
 from symlm.syntax.parser import FUNCTIONS, LAWS
 from symlm.syntax.script import Context
 
 _OPERATORS = {"+": shapes.plus, "*": shapes.times, "/": shapes.over, "^": shapes.power}
 _ARGUMENTS = {"sum": (1, 2), "cov": (2, 2), "cor": (2, 2), "Cov": (1, 2), "loo": (2, 2), "diff": (2, 2)}
-_ARGUMENTS |= {"argmin": (2, 30), "argmax": (2, 30), "limit": (3, 3), "quantile": (2, 2)}
+_ARGUMENTS |= {"argmin": (2, 30), "argmax": (2, 30), "limit": (3, 3), "quantile": (2, 2), "block": (2, 3)}
 _SAMPLE_HINT = "E, Var and Cov average over the errors. For sample statistics, write mean, var and cov."
 
 
@@ -77,14 +76,17 @@ class Reader:
             case tree.Call(function, arguments):
                 return self._call(function, arguments, _at(node, scope))
             case tree.Listed(items):
-                return shapes.listed([self.read(item, scope) for item in items])
+                rows = [item.items if isinstance(item, tree.Listed) else (item,) for item in items]
+                return blocks.written([[self.read(cell, scope) for cell in row] for row in rows])
             case tree.OtherFit(formula, member):
                 return self._other_fit(formula, member, scope)
         raise Misfit("A claim cannot use this part of R's formula language.")
 
     def _divides_by(self, term: Term, node: tree.Node, scope: Scope) -> None:
         self.divisions.append((node, scope))
-        if term.op != "loose" and (span := scope.span if scope.declared is None else node.span):
+        if term.op not in ("loose", "blocks") and (
+            span := scope.span if scope.declared is None else node.span
+        ):
             self.spans.setdefault(terms.inverse(term), span)
 
     def divisors(self) -> list[Divisor]:
@@ -107,10 +109,12 @@ class Reader:
         if len(indices) > 2 or not any(indices):
             raise Misfit("A subscript is [i], [i, j] or [,j].")
         if len(indices) == 1 and base.rows.size == 1 and not base.is_number:
-            base = base.T
+            base = shapes.transposed(base)
         for index in indices:
-            base = (self._row(base, index, scope) if index else base).T
-        return base.T if indices[-1] is None else base  # rows and columns both come as column vectors
+            base = shapes.transposed(self._row(base, index, scope) if index else base)
+        return (
+            shapes.transposed(base) if indices[-1] is None else base
+        )  # rows and columns both come as column vectors
 
     def _row(self, matrix: Term, node: tree.Node, scope: Scope) -> Term:
         axis = matrix.rows
@@ -171,11 +175,13 @@ class Reader:
             case "det":
                 return shapes.det(first)
             case "tr":
-                return terms.apply("trace", shapes.square(first))
+                return shapes.trace(first)
+            case "block":
+                return blocks.block(first, others)
             case "rank":
                 return terms.apply("rank", first)
             case "E":
-                return problem.expect(self.random(first))
+                return blocks.each(problem.expect, self.random(first))
             case "Var" | "Cov":
                 return self._covariance(first, others[0] if others else first)
             case "diff":
@@ -294,7 +300,8 @@ class Reader:
             raise Misfit("Var and Cov take numbers and column vectors.")
         if first in self.names.data.values():
             self.hint = _SAMPLE_HINT
-        return problem.covariance(self.random(first), self.random(second))
+        us, vs = ([cell for (cell,) in blocks.grid(self.random(vector))] for vector in (first, second))
+        return blocks.of([[problem.covariance(u, v) for v in vs] for u in us])
 
     def _standardised(self, node: tree.Node, scope: Scope, is_ratio: bool) -> Term:
         """`se(A)`, or the ratio `t(A)`."""
@@ -305,6 +312,10 @@ class Reader:
         mse = self.names.built_in("MSE", scope)
         assert mse
         actual, outer = terms.Substitution({}), scope
+        if fit.weights and scope.fit:
+            hint = "Write sqrt(lm(...).MSE inv(X'diag(w) X)[j, j])."
+            if any(isinstance(part, tree.Name) and part.name in UNWEIGHTED for part in tree.walk(node)):
+                raise Misfit("With weights, se takes a combination of the coefficients.", hint)
         if scope.fit:  # its response may be any expression, so a variable stands in for it
             response = variable("#response", fit.y.rows.whole())
             actual = terms.Substitution({response: fit.y})

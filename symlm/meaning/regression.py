@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from symlm.meaning import shapes, terms
-from symlm.meaning.shapes import Misfit
-from symlm.meaning.terms import Axis, Index, Place, Term
+from symlm.meaning.terms import Axis, Index, Misfit, Place, Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +16,7 @@ class Regression:
     columns: tuple[Term, ...] | None = None  # None if their number is symbolic
     beta: Term | None = None  # only the model itself has true coefficients
     nested: Callable[[], "Regression"] | None = None  # Model C, where it is not the default
+    weights: Term | None = None  # if set, y and X have been multiplied by their roots
     known: dict[str, Term] = field(default_factory=dict, init=False)
     related: dict[Place | None, "Regression"] = field(default_factory=dict, init=False)
 
@@ -26,6 +26,18 @@ class Regression:
         coefficients = Axis(len(columns), first=int(not intercept))
         X = terms.stack((column.T for column in columns), (coefficients, y.rows)).T
         return cls(y, X, intercept, where, tuple(columns))
+
+    def weighted(self, weights: Term) -> "Regression":
+        positive = shapes.entrywise(lambda w: terms.given(w, "definite", w), weights)
+        root = shapes.diag(shapes.entrywise(lambda w: terms.apply("sqrt", w), positive))
+        return replace(
+            self,
+            y=root * self.y,
+            X=shapes.times(root, self.X),
+            columns=None,
+            weights=positive,
+            nested=lambda: self.compact().weighted(weights),
+        )
 
     def compact(self) -> "Regression":
         if None not in self.related:
@@ -51,7 +63,8 @@ class Regression:
             self.related[case] = replace(
                 self,
                 y=mask * self.y,
-                X=mask * self.X,
+                X=shapes.times(mask, self.X),
+                weights=self.weights and mask * self.weights,
                 where=" ".join(filter(None, [self.where, f"without case {case}"])),
                 columns=self.columns and tuple(mask * column for column in self.columns),
                 nested=lambda: self.compact().without(case),
@@ -67,6 +80,8 @@ class Regression:
                 for j, column in enumerate(self.columns)
             )
             return terms.stack(map(measure, fits), (axis, terms.ONE))
+        if axis.parts:
+            raise Misfit("This is not defined here for a design in blocks.")
         j = Index("j", axis)
         others = terms.restricted(self.X.T, axis._replace(without=(j,))).T
         return terms.each(j, measure(Regression(shapes.row(self.X.T, j).T, others, self.intercept, where)))

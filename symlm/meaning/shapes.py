@@ -4,16 +4,12 @@ from collections.abc import Callable
 
 from flint import fmpq
 
-from symlm.meaning import terms
-from symlm.meaning.terms import CASES, ONE, Axis, Index, Place, Shape, Term, make, number
+from symlm.meaning import blocks, terms
+from symlm.meaning.terms import CASES, ONE, Axis, Index, Misfit, Place, Shape, Term, make, number
 
 MAX_EXPONENT = 1_000
 MAX_DIGITS = 10_000
 _ANY = Axis("?")
-
-
-class Misfit(Exception):
-    """The operands do not suit the operator. Its arguments are the cause and perhaps a hint."""
 
 
 def describe(term: Term) -> str:
@@ -41,7 +37,7 @@ def settled(term: Term, axis: Axis = CASES) -> Term:
     if term.op != "loose":
         return term
     scale: Term = term.args[0]
-    return scale if axis.size == 1 else scale * terms.identity(axis)
+    return blocks.filled((axis, axis), scale)
 
 
 def aligned(a: Term, b: Term, verb: str) -> tuple[Term, Term]:
@@ -62,15 +58,16 @@ def aligned(a: Term, b: Term, verb: str) -> tuple[Term, Term]:
 
 def _stretched(term: Term, like: Term) -> Term | None:
     if term.op == "number" and not term.args[0]:
-        return loose_identity(term) if like.op == "loose" else terms.zero(like.shape)
+        return loose_identity(term) if like.op == "loose" else blocks.filled(like.shape)
     if term.op == "loose" and like.rows.fits(like.columns):
         return settled(term, like.rows)
-    return term * terms.ones(like.rows) if term.is_number and is_vector(like) else None
+    is_spread = term.is_number and is_vector(like) and not blocks.is_blocked(like)
+    return term * terms.ones(like.rows) if is_spread else None
 
 
 def plus(a: Term, b: Term) -> Term:
     a, b = aligned(a, b, "add or subtract")
-    return loose_identity(a.args[0] + b.args[0]) if a.op == "loose" else a + b
+    return loose_identity(a.args[0] + b.args[0]) if a.op == "loose" else blocks.each(Term.__add__, a, b)
 
 
 def times(a: Term, b: Term) -> Term:
@@ -79,9 +76,9 @@ def times(a: Term, b: Term) -> Term:
         scale: Term = loose.args[0]
         if other.op == "loose" or other.is_number:
             return loose_identity(scale * settled(other, ONE))
-        return scale * other
+        return times(scale, other)
     if a.is_number or b.is_number or a.columns.fits(b.rows):
-        return a * b
+        return blocks.times(a, b) if blocks.is_blocked(a, b) else a * b
     if is_vector(a) and _same_shape(a.shape, b.shape):
         return entrywise(Term.__mul__, a, b)
     hint = "Is a transpose missing?" if a.rows.fits(b.rows) or a.columns.fits(b.columns) else ""
@@ -97,7 +94,7 @@ def over(a: Term, b: Term) -> Term:
 
 
 def transposed(a: Term) -> Term:
-    return a if a.op == "loose" else a.T
+    return a if a.op == "loose" else blocks.transposed(a)
 
 
 def entrywise(function: Callable[..., Term], *operands: Term) -> Term:
@@ -123,7 +120,7 @@ def power(base: Term, exponent: Term) -> Term:
     factor = inverse(base) if k < 0 else square(base)
     result = factor if k else terms.given(terms.identity(base.rows), "defined", base)
     for _ in range(abs(int(k.p)) - 1):
-        result *= factor
+        result = times(result, factor)
     return result
 
 
@@ -178,12 +175,16 @@ def _gaps(axis: Axis) -> Term:
 def inverse(a: Term) -> Term:
     if a.op == "loose":
         return loose_identity(terms.inverse(a.args[0]))
+    if blocks.is_blocked(a):
+        return blocks.inverse(square(a))
     if square(a).rows.without:
         return terms.inverse(a + _gaps(a.rows)) - _gaps(a.rows)
     return terms.inverse(a)
 
 
 def det(a: Term) -> Term:
+    if blocks.is_blocked(a):
+        return blocks.det(square(a))
     return terms.apply("det", a + _gaps(a.rows) if square(a).rows.without else a)
 
 
@@ -201,6 +202,8 @@ def row(a: Term, place: Place) -> Term:
     """One row. A left-out case keeps the row that its data give it, such as its prediction."""
     if a.rows.size == 1:
         return a
+    if blocks.is_blocked(a) and not a.rows.parts:
+        return blocks.each(lambda cell: row(cell, place), a)
     if not a.rows.without:
         return terms.row(a, place)
     if a.op == "each":
@@ -231,9 +234,5 @@ def _unmasked(a: Term) -> Term | None:
     return None
 
 
-def listed(items: list[Term]) -> Term:
-    """Numbers make a vector, and vectors the rows of a matrix."""
-    first = items[0]
-    if not all(item.columns.size == 1 and item.rows.fits(first.rows) for item in items):
-        raise Misfit("A list holds numbers, or rows of one length.")
-    return terms.stack((item.T for item in items), (Axis(len(items)), first.rows))
+def trace(a: Term) -> Term:
+    return blocks.trace(square(a)) if blocks.is_blocked(a) else terms.apply("trace", square(a))

@@ -7,6 +7,7 @@ evaluator each give these operations a meaning. The constructors here trust thei
     mask(*indices)       the identity with zeros at these indices; it leaves cases or columns out
     leading              the first columns of an identity; it makes X_C from X
     add(*terms)  mul(a, b)  transpose(a)  inverse(a)  diag(v)  trace(a)  det(a)  rank(a)
+    pivot(a)             the inverse of a matrix that must first be proved invertible
     power(a, k)  raised(a, b)  sqrt(a)  abs(a)  log(a)  exp(a)         of numbers only
     row(a, index)  stack(*rows)
     sum(index, body, *skipped)  each(index, row, *skipped)             `each` stacks a row per index
@@ -26,12 +27,17 @@ from symlm.budget import spend
 Size = int | str
 
 
+class Misfit(Exception):
+    """The operands do not suit the operation. Its arguments are the cause and perhaps a hint."""
+
+
 class Axis(NamedTuple):
     """The rows or the columns of a matrix. Only the size matters to a term's value."""
 
     size: Size
     without: tuple["Place", ...] = ()  # positions that a mask has left out
     first: int = 1  # the number by which users call its first position
+    parts: tuple["Axis", ...] = ()  # of a block matrix
 
     def fits(self, other: "Axis") -> bool:
         return self.size == other.size and set(self.without) == set(other.without)
@@ -128,6 +134,8 @@ def make(op: str, args: tuple[Any, ...], shape: Shape = NUMBER) -> Term:
     free = frozenset(args) if op == "variable" else _NOTHING
     for arg in args:
         if type(arg) is Term:
+            if arg.op == "blocks":
+                raise Misfit("This does not work on a block matrix.", "Take one block: block(A, 1, 2)")
             free = free | arg.free if free else arg.free
         elif type(arg) is Index:
             free = free | {arg}
@@ -150,6 +158,8 @@ def variable(name: str, rows: Axis = ONE, columns: Axis = ONE) -> Term:
 
 
 def size(axis: Axis) -> Term:
+    if axis.parts:
+        return add(*map(size, axis.parts))
     whole = number(axis.size) if isinstance(axis.size, int) else make("size", (axis.size,))
     return whole - number(len(axis.without)) if axis.without else whole
 

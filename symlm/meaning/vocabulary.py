@@ -4,6 +4,7 @@ The prover, the exact evaluator, the printers and the manual all read these tabl
 read for one regression, whose response is `y`; `name_C` and `lm(...).name` read it for another.
 """
 
+from collections.abc import Set
 from functools import cache
 from typing import NamedTuple
 
@@ -116,3 +117,34 @@ STATISTICS = {
         Quantity("cor", r"\operatorname{cor}", "sample correlation", "Suv/sqrt(Suu Svv)"),
     )
 }
+
+# For the model y ~ factor(g), in which p is the number of groups.
+OF_GROUPS = {
+    quantity.name: quantity
+    for quantity in (
+        Quantity("X_g", "X_g", "indicators of the groups, a column for each"),
+        Quantity("n_g", "n_g", "sizes of the groups", "X_g'one"),
+        Quantity("ybar_g", r"\bar{y}_g", "means of the groups", "(X_g'y)/n_g"),
+    )
+}
+
+# With weights w, a regression is the plain one of sqrt(w) y on sqrt(w) X, in whose names these are written.
+# Three definitions change, as in R, and the data and the fit are reported on the original scale.
+WEIGHTED = {
+    "SST": "y'y - (sqrt(w)'y)^2/sum(w)",
+    "SSR": "sum((yhat - sqrt(w) (sqrt(w)'y)/sum(w))^2)",
+    "loglik": "-(n/2) (log(2 pi SSE/n) + 1) + sum(log(w))/2",
+}
+UNWEIGHTED = {name: f"diag(1/sqrt(w)) {name}" for name in ("y", "X", "yhat", "e")}
+UNWEIGHTED |= {name: f"diag(1/sqrt(w)) {name} diag(sqrt(w))" for name in ("H", "M")}
+
+
+def summary_of(name: str, vectors: Set[str]) -> tuple[Quantity, tuple[str, ...]] | None:
+    """Reads `xbar`, `Sxy` and `sx` as a summary of some of the vectors."""
+    mean, products, sd = SUMMARIES
+    if name.endswith("bar") and name[:-3] in vectors:
+        return mean, (name[:-3],)
+    if name[0] == "s" and name[1:] in vectors:
+        return sd, (name[1:],)
+    pairs = ((name[1:cut], name[cut:]) for cut in range(2, len(name)) if name[0] == "S")
+    return next(((products, pair) for pair in pairs if vectors >= set(pair)), None)

@@ -18,7 +18,7 @@ MAX_NESTING = 50
 
 FUNCTIONS = frozenset(
     "sum mean var sd cov cor diag inv tr det rank sqrt abs log exp E Var Cov se t loo diff argmin "  # noqa: SIM905
-    "argmax limit quantile P".split()
+    "argmax limit quantile P block".split()
 )
 LAWS = {"Normal": 2, "ChiSq": 1, "StudentT": 1, "FDist": 2}  # with their numbers of parameters
 RELATIONS = ("=", "==", "<=", ">=", "<", ">", "!=")
@@ -26,6 +26,11 @@ RELATIONS = ("=", "==", "<=", ">=", "<", ">", "!=")
 # R's operators between model terms, loosest first. `^` binds tighter than all of them.
 _TERM_OPERATORS = (("+", "-"), ("*", "/"), ("%in%",), (":",))
 _R_OPERATORS = (("|",), ("&",), ("==", "!=", "<=", ">=", "<", ">"), ("%in%",))
+_PROPERTIES: dict[str, tuple[str, Callable[[Node], Node]]] = {  # other ways to write A = A' and the like
+    "symmetric": ("=", tree.Transpose),
+    "idempotent": ("=", lambda matrix: Binary("*", matrix, matrix)),
+    "positive_definite": (">", lambda _: tree.Number("0")),
+}
 _CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -116,6 +121,10 @@ class Parser:
             if len(pair.arguments) != 2:
                 raise InputError("independent takes two arguments.", pair.span)
             return tree.Independent(*pair.arguments, span=pair.span)
+        if start.text in _PROPERTIES.keys() - self.hidden and self.tokens[self.position + 1].kind == "(":
+            relation, other = _PROPERTIES[self.take().text]
+            matrix = self.bracketed(self.expression)
+            return tree.Chain((matrix, other(matrix)), (relation,), span=self.since(start))
         sides, relations = [self.expression()], []
         if self.skip("~"):
             return tree.Distributed(sides[0], self.law(), span=self.since(start))
@@ -241,7 +250,7 @@ class Parser:
         return self.joined(_R_OPERATORS, self.expression)
 
     def other_fit(self, start: Token) -> Node:
-        formula = self.bracketed(self.formula)
+        formula = self.bracketed(self.weighted_formula)
         self.expect(".", "a dot and a name, as in lm(y ~ x).b1")
         name = self.expect("name", "a name, as in lm(y ~ x).b1")
         is_call = name.text in FUNCTIONS and self.next.kind == "("
@@ -257,6 +266,15 @@ class Parser:
         predictors = self.terms()
         self.in_formula = outer
         return tree.Formula(response, predictors, span=self.since(start))
+
+    def weighted_formula(self) -> tree.Formula:
+        formula = self.formula()
+        if not self.skip(","):
+            return formula
+        if self.next.text != "weights":
+            self.fail("weights = and the weights")
+        self.take(), self.expect("=", "= and the weights")
+        return tree.Formula(formula.response, formula.predictors, self.expression(), span=formula.span)
 
     def response(self) -> Node:
         if self.next.kind == "~":

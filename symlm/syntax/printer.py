@@ -63,8 +63,9 @@ def show(node: Node | None, in_formula: bool = False) -> str:
             return f"{name} = {inner(value)}"
         case tree.Listed(items):
             return f"[{listed(items)}]"
-        case tree.Formula(response, predictors):
-            return f"{show(response, True)} ~ {_terms(predictors)}"
+        case tree.Formula(response, predictors, weights):
+            weighting = f", weights = {show(weights)}" if weights else ""
+            return f"{show(response, True)} ~ {_terms(predictors)}{weighting}"
         case tree.OtherFit(formula, member):
             return f"lm({show(formula)}).{show(member)}"
     return _statement(node)

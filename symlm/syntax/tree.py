@@ -83,6 +83,7 @@ class Listed(Node):
 class Formula(Node):
     response: Node
     predictors: Node
+    weights: Node | None = None  # only in lm(formula, weights = w)
 
 
 @dataclass(frozen=True)

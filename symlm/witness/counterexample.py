@@ -35,7 +35,9 @@ def describe(problem: Problem, failure: Failure) -> Counterexample:
     data: dict[str, list[Exact]] = {}
     for column in problem.data:
         matrix = sample.values[column.args[0]]
-        if column is problem.design:
+        if column is problem.groups:
+            data[column.args[0]] = [Fraction(list(row).index(1) + column.columns.first) for row in matrix]
+        elif column is problem.design:
             data |= {f"x{j}": [*map(_exact, x)] for j, x in enumerate(matrix.T[problem.intercept :], 1)}
         else:
             data[column.args[0]] = [*map(_exact, matrix.flat)]

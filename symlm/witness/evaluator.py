@@ -99,6 +99,11 @@ class Evaluator:
                 return self.sample.sizes[args[0]]
             case "inverse":
                 return (numbers.reciprocal if term.is_number else matrices.inverse)(value(args[0], at))
+            case "pivot":
+                try:
+                    return matrices.inverse(self.matrix(args[0], at))
+                except Undefined:
+                    raise numbers.Unsure from None
             case "sum" | "each":
                 return self._over_index(term, at)
             case "sqrt" | "abs" | "log" | "exp":

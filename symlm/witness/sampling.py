@@ -12,7 +12,7 @@ from symlm.meaning import terms
 from symlm.meaning.problem import Problem
 from symlm.meaning.terms import NEW_NOISE, NOISE, Term
 from symlm.witness.evaluator import Sample
-from symlm.witness.matrices import Array
+from symlm.witness.matrices import Array, identity
 from symlm.witness.numbers import ONE, Undefined, Unsure
 from symlm.witness.solving import adjusted
 from symlm.witness.trial import Trial
@@ -70,7 +70,7 @@ class Sampler:
             range(p - 1, 0, -1)[:3] if size == "p_C" else (2, 1, 3, 4)[: 4 if len(others) < 3 else 2]
             for size in others
         ]
-        fewest = problem.nested.columns.size if problem.nested and problem.design.op == "variable" else 0
+        fewest = problem.nested.columns.size if problem.nested and problem.design.columns.size == "p" else 0
         if isinstance(fewest, int) and p <= fewest:
             return
         for choice in product(*ranges):
@@ -91,7 +91,8 @@ class Sampler:
 
     def typical_sizes(self) -> Sizes:
         p = self._widths(2)[-1]
-        return next(self._with(p + 2, p), None) or next(iter(self.all_sizes), {})
+        wider = 2 * sum(size not in ("n", "p", "p_C") for size in self.problem.sizes)
+        return next(self._with(p + 2 + wider, p), None) or next(iter(self.all_sizes), {})
 
     @cached_property
     def all_sizes(self) -> list[Sizes]:
@@ -102,7 +103,7 @@ class Sampler:
         named = {abs(k) + step for k in named for step in (0, 1, 2) if 4 < abs(k) < LARGEST_N - 1}
         pairs = {(p + extra, p) for p in self._widths(5) for extra in range(1, 7)}
         pairs |= {(n, p) for p in self._widths(2) for n in (12, 20, 40, *sorted(named)[-12:])}
-        if self.problem.design.op == "variable":
+        if self.problem.design.columns.size == "p":
             widths = {6, 7, 9, *(k for k in named if k < 16)}
             pairs |= {(n, p) for p in widths for n in (p + 2, *sorted(named)[-3:])}
             pairs |= {(n, p) for p in (3, 4, 5) for n in sorted(named)[-3:]}
@@ -111,7 +112,9 @@ class Sampler:
     # Values
 
     def free_entries(self, name: str, sample: Sample) -> list[tuple[int, int]]:
-        rows, columns = sample.values[name].shape
+        rows, columns = (
+            sample.values[name].shape if self.variables[name] is not self.problem.groups else (0, 0)
+        )
         return list(product(range(rows), range(self._has_ones(self.variables[name]), columns)))
 
     def _has_ones(self, variable: Term) -> bool:
@@ -137,6 +140,13 @@ class Sampler:
         random, name = self.random, variable.args[0]
         rows, columns = map(sample.length, variable.shape)
         pool = random.choice(pools)
+        if variable is self.problem.groups:
+            is_balanced = random.random() < 0.3
+            labels = [
+                case % columns if is_balanced or case < columns else random.randrange(columns)
+                for case in range(rows)
+            ]
+            return identity(columns)[sorted(labels)]
         matrix: Array = np.array([pool(random) for _ in range(rows * columns)], dtype=object).reshape(
             rows, columns
         )

@@ -26,7 +26,7 @@ def adjusted(
     context = ring(first - 1, len(free))
     matrix = sample.values[name].copy()
     values: dict[int, Number] = {first + k: matrix[place] for k, place in enumerate(free)}
-    if any(type(entry) is not fmpq for array in sample.values.values() for entry in array.flat):
+    if not free or any(type(entry) is not fmpq for array in sample.values.values() for entry in array.flat):
         return sample
     for k, place in enumerate(free):
         matrix[place] = Ratio(context.gen(first + k), context.constant(1))

@@ -1,0 +1,161 @@
+"""From formulas to regressions."""
+
+from collections.abc import Callable, Iterator, Set
+from dataclasses import replace
+from functools import reduce
+
+from symlm.errors import InputError
+from symlm.meaning import blocks, shapes, terms
+from symlm.meaning.problem import INTERCEPT
+from symlm.meaning.regression import Regression
+from symlm.meaning.scope import Scope
+from symlm.meaning.terms import CASES, Axis, Term, variable
+from symlm.meaning.vocabulary import summary_of
+from symlm.syntax import tree
+from symlm.syntax.formula import DOT, ModelTerms, expand
+from symlm.syntax.printer import show
+from symlm.syntax.script import Context
+
+MAX_SIZE = 30  # of a declared vector or matrix, and of a model with named predictors
+
+
+def factor_of(model: ModelTerms) -> tree.Name | None:
+    """The g of a model that is just `factor(g)`."""
+    match model.terms:
+        case [[tree.Call("factor", (tree.Name() as name,))]]:
+            return name
+    return None
+
+
+class Designs:
+    """The regressions of one claim. `read` gives the term of a syntax tree."""
+
+    def __init__(self, context: Context, read: Callable[[tree.Node, Scope], Term], relaxed: Set[str]) -> None:
+        assert context.model
+        self.formula, self.compact, self.read, self.relaxed = context.model, context.compact, read, relaxed
+        self.declarations = context.declarations
+        self.own = expand(self.formula)
+        self.is_general = DOT in tree.walk(self.formula.predictors)
+        self.coefficients = Axis("p", first=int(not self.own.intercept))  # where their number is symbolic
+        factor = factor_of(self.own)
+        self.groups = (
+            variable(factor.name, CASES, self.coefficients) if factor else None
+        )  # one indicator for each
+        self.data = {name: variable(name, CASES) for name in self._data_names() if tree.Name(name) != factor}
+        self.models: dict[Axis, Regression | None] = {}
+
+    def _data_names(self) -> list[str]:
+        """The model's own variables, response last: those that nothing else explains."""
+        formula = self.formula
+        used = dict.fromkeys(_names(formula.predictors)) | dict.fromkeys(_names(formula.response))
+        bare = {node.name for term in self.own.terms for node in term if isinstance(node, tree.Name)}
+        bare |= {formula.response.name} if isinstance(formula.response, tree.Name) else set()
+        explained = {".", "n", "pi", *(name for name in used if summary_of(name, used.keys()))} - (
+            bare - {"."}
+        )
+        for item in self.declarations:
+            if isinstance(item, tree.Declare) and (item.sizes or item.name not in bare):
+                explained.add(item.name)
+            elif isinstance(item, tree.Let) and item.name in used:
+                inputs = set(_names(item.body))
+                if item.name not in inputs and (item.name not in bare or inputs & used.keys()):
+                    explained.add(item.name)
+        return [name for name in used if name not in explained]
+
+    def fit(self, scope: Scope) -> Regression:
+        return scope.fit or self.model(scope.cases)
+
+    def model(self, cases: Axis = CASES) -> Regression:
+        if cases not in self.models:
+            self.models[cases] = None
+            scope, compact = Scope({}, len(self.declarations), cases=cases), self.compact
+            fit = self.regression(self.formula, scope, is_model=True)
+            self.models[cases] = replace(
+                fit,
+                where=" and ".join(f"without case {case}" for case in cases.without),
+                beta=variable("beta", fit.X.columns),
+                nested=(lambda: self._compact(compact, scope)) if compact else fit.nested,
+            )
+        if not (model := self.models[cases]):
+            raise InputError("The model is defined in terms of its own fit.", self.formula.span)
+        return model
+
+    def _compact(self, formula: tree.Formula, scope: Scope) -> Regression:
+        fit = self.regression(formula, scope, is_model=True)
+        if formula.response != self.formula.response:
+            raise InputError("Model C must have the model's response.", formula.response.span)
+        widest = fit.intercept and (self.own.intercept or not self.is_general)
+        if (self.is_general or self.groups) and (fit.columns is None or len(fit.columns) > widest):
+            hint = "Here it can be y ~ 1 or y ~ 0, or be left out."
+            raise InputError(f"Model C must be nested in {show(self.formula)}.", formula.span, hint)
+        return fit
+
+    def regression(self, formula: tree.Formula, scope: Scope, is_model: bool = False) -> Regression:
+        """`is_model` marks the model and Model C, as against `lm(...)`."""
+        model = expand(formula, [DOT] if is_model else [node for term in self.own.terms for node in term])
+        where, y = f"lm({show(formula)})", self._column(model.response, scope, is_model)
+        if self.groups and factor_of(model) == factor_of(self.own):
+            fit = self._on_groups(y, model.intercept, scope.cases, where)
+        elif len(parts := self._parts(model, formula, scope, is_model)) == 1 and parts[0].columns.size != 1:
+            fit = Regression(y, parts[0], model.intercept, where)
+        elif all(part.columns.size == 1 for part in parts):
+            fit = Regression.on(y, parts, model.intercept, where)
+        else:
+            fit = Regression(y, blocks.of([parts]), model.intercept, where)
+        return fit.weighted(self._column(formula.weights, scope, False)) if formula.weights else fit
+
+    def _parts(self, model: ModelTerms, formula: tree.Formula, scope: Scope, is_model: bool) -> list[Term]:
+        """The design's columns, or its blocks of columns."""
+        has_dot = (DOT,) in model.terms
+        if any(
+            DOT in term and (len(term) > 1 or (is_model and len(model.terms) > 1)) for term in model.terms
+        ):
+            hint = "To add predictors to it, write lm(y ~ . + Z)."
+            raise InputError("In a model the dot stands alone: y ~ . or y ~ 0 + .", formula.span, hint)
+        if has_dot and (model.intercept != self.own.intercept or not self.is_general):
+            raise InputError("The dot stands for the model's own columns, intercept and all.", formula.span)
+        if len(model.terms) > MAX_SIZE:
+            hint = "y ~ . covers any number."
+            raise InputError(f"A claim's model has at most {MAX_SIZE} named terms.", formula.span, hint)
+        if not model.terms and not model.intercept and formula is self.formula:
+            raise InputError("The model needs at least one coefficient.", formula.span)
+        first = variable("#first column", CASES) if INTERCEPT in self.relaxed else terms.ones(CASES)
+        parts = [terms.restricted(first, scope.cases)] * (model.intercept and not has_dot)
+        for term in model.terms:
+            if term == (DOT,):
+                parts.append(terms.restricted(variable("X", CASES, self.coefficients), scope.cases))
+            else:
+                may_be_matrix = len(term) == 1 and not is_model
+                parts.append(
+                    reduce(shapes.times, (self._column(v, scope, is_model, may_be_matrix) for v in term))
+                )
+        return parts
+
+    def _on_groups(self, y: Term, intercept: bool, cases: Axis, where: str) -> Regression:
+        """A column for each group; as in R, an intercept takes the place of the first."""
+        assert self.groups
+        X, axis = terms.restricted(self.groups, cases), self.coefficients
+        if intercept:
+            first = terms.unit(axis, 0)
+            X *= terms.identity(axis) + (terms.ones(axis) - first) * first.T
+        mean_only = Regression.on(y, [terms.ones(cases)] * intercept, intercept)
+        return Regression(y, X, intercept, where, nested=lambda: mean_only)
+
+    def _column(self, node: tree.Node, scope: Scope, is_model: bool, may_be_matrix: bool = False) -> Term:
+        if isinstance(node, tree.Call) and node.function == "factor":
+            raise InputError("In a claim, a factor is the model's only term: model y ~ factor(g)", node.span)
+        source = node
+        if is_model and self.declarations:  # declarations hide the data from claims, but not from the model
+            source = tree.replaced(node, {tree.Name(name): tree.Name(f"#{name}") for name in self.data})
+        column = self.read(source, scope)
+        if not column.rows.fits(scope.cases) or not (may_be_matrix or column.columns.size == 1):
+            cause = f"A model's variable has one value for each case; this is {shapes.describe(column)}."
+            raise InputError(cause, node.span)
+        return column
+
+
+def _names(node: tree.Node) -> Iterator[str]:
+    """The names in a tree, except its indices."""
+    parts = list(tree.walk(node))
+    indices = {index for part in parts if isinstance(part, tree.Subscript) for index in part.indices}
+    return (part.name for part in parts if isinstance(part, tree.Name) and part not in indices)
