@@ -6,7 +6,9 @@ from pathlib import Path
 
 from symlm.documents.model import Document
 
-_HEADINGS = [re.compile(rf"^[ \t]*{word}[ \t]*:", re.I | re.M) for word in ("statement", "proof")]
+_HEADINGS = [
+    re.compile(rf"(?:^|[\r\n])[ \t]*{word}[ \t]*:", re.IGNORECASE) for word in ("statement", "proof")
+]
 
 
 def is_derivation(source: str, text: str) -> bool:

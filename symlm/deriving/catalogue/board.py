@@ -229,6 +229,7 @@ class Board:
             data=(),
             covariance=None,
             nested=None,
+            groups=None,
             divisors=list,
             spans={},
         )

@@ -6,8 +6,7 @@ from functools import reduce
 
 from symlm.deriving.catalogue.model import MODEL_C, Derivation, Reason
 from symlm.errors import InputError
-from symlm.meaning.vocabulary import summary_of
-from symlm.meaning.vocabulary import VOCABULARY
+from symlm.meaning.vocabulary import VOCABULARY, summary_of
 from symlm.syntax import tree
 from symlm.syntax.formula import DOT, expand
 from symlm.syntax.parser import parse_expression, parse_formula

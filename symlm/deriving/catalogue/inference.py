@@ -11,8 +11,7 @@ from symlm.deriving.catalogue.rules import Rule
 from symlm.meaning import shapes, terms
 from symlm.meaning.calculus import degree, gradient
 from symlm.meaning.problem import Comparison, Independence, Law
-from symlm.meaning.terms import Misfit
-from symlm.meaning.terms import Term, number, variable
+from symlm.meaning.terms import Misfit, Term, number, variable
 from symlm.syntax import tree
 from symlm.syntax.script import Context
 

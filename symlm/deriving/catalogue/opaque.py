@@ -12,12 +12,11 @@ from itertools import product
 from symlm.errors import InputError, did_you_mean
 from symlm.meaning import shapes, terms
 from symlm.meaning.names import Names
-from symlm.meaning.vocabulary import summary_of
 from symlm.meaning.reader import Reader
 from symlm.meaning.regression import Regression
 from symlm.meaning.scope import Scope
 from symlm.meaning.terms import NUMBER, ONE, Axis, Index, Shape, Term, variable
-from symlm.meaning.vocabulary import STATISTICS, SUMMARIES, VOCABULARY, Quantity
+from symlm.meaning.vocabulary import STATISTICS, SUMMARIES, VOCABULARY, Quantity, summary_of
 from symlm.syntax import tree
 from symlm.syntax.parser import parse_expression
 from symlm.syntax.script import Context
@@ -27,7 +26,7 @@ INFINITY = variable("#inf")
 
 _SQUARES = ("SSE", "SSR", "SST", "MSE", "s", "PRESS")  # made of squares, and so never negative
 _SPELLINGS = {"mean": ("{u}bar",), "sd": ("s{u}",), "var": ("s{u}",), "cor": ("r",)}
-_MEANS = {"variance": "Var", "covariance": "Var", "Cov": "Var", "standard error": "se"}
+_MEANS = {"variance": "Var", "covariance": "Var", "Cov": "Var"}
 _DEFINITIONS = {"se": "sqrt(MSE Var(A)/sigma^2)", "t": "A/se(A)"}
 
 

@@ -32,6 +32,9 @@ _HEADING = re.compile(r"(without [^:]+|[a-z]+)\s*:(.*)", re.IGNORECASE)
 _LABEL = re.compile(r"\(([0-9]+[a-z]?)\)\s+(?![-+*/^=<>≤≥])")
 _NOTE = "note:"
 _BY = re.compile(r"(?:^|\s)by(?:\s+|$)", re.IGNORECASE)
+_DEFINED = re.compile(
+    r"(?:and )?(?P<opening>(?:the )?definitions? of |)(?P<names>\w+(?: and \w+)*)", re.IGNORECASE
+)
 _CITATION = re.compile(
     r"(?:\((?P<label>[0-9]+[a-z]?)\)|(?P<name>[\w.-]+))"
     r"(?: for (?:lm\((?P<formula>.*?)\)|(?P<compact>model c)))?(?: with (?P<values>.*))?",
@@ -202,11 +205,16 @@ def _joined(rows: Rows) -> Rows:
 
 
 def _reasons(text: str, context: Context) -> Iterator[Reason]:
+    is_listing = False  # within "definitions of a, b and c"
     for phrase in _split(" ".join(text.replace("’", "'").split()).removesuffix(".")):
-        if rule := SPELLINGS.get(phrase.lower()):
+        was_listing, is_listing = is_listing, False
+        if rule := SPELLINGS.get(phrase.lower().removeprefix("and ")):
             yield Reason("rule", rule)
-        elif match := re.fullmatch(r"(?:the )?definitions? of (.*)", phrase, re.IGNORECASE):
-            yield from (Reason("definition", name.strip("`")) for name in match[1].split(" and "))
+        elif (match := _DEFINED.fullmatch(phrase)) and (match["opening"] or was_listing):
+            names = match["names"].split(" and ")
+            is_plural = was_listing or "definitions" in match["opening"].lower()
+            is_listing = is_plural and " and " not in f" {phrase}"
+            yield from (Reason("definition", name) for name in names)
         elif match := _CITATION.fullmatch(phrase):
             pairs = match["values"].split(" and ") if match["values"] else []
             values = tuple(_value(pair, context) for pair in pairs)
