@@ -9,7 +9,7 @@ from symlm.documents.layout import Line
 from symlm.documents.model import Prose
 
 LEFT_SHARE = 0.27  # of the width; a longer left side gets a line to itself
-REASON_SHARE = 0.33  # the least that a column of reasons needs
+REASON_SHARE = 0.25  # the least that a column of reasons needs
 
 
 class Entry(NamedTuple):

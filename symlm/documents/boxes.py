@@ -15,6 +15,7 @@ Kind = Literal[
     "comma",
     "times",  # between juxtaposed factors; its text is a space if they would run together
     "blank",
+    "label",
 ]
 
 
@@ -108,6 +109,8 @@ def ems(box: Box | None) -> float:
     match box:
         case Atom("operator" | "relation"):
             return 1.3
+        case Atom("label", text):
+            return 2 + len(text) / 2
         case Atom("blank"):
             return 10
         case Atom("times" | "mark" | "comma", text):

@@ -15,6 +15,7 @@ from symlm.documents.terminal import plain
 from symlm.syntax.tree import Node
 
 PIECE = 30  # ems; the browser breaks lines between pieces of at most this width
+PHONE = 18
 LEFT = 11  # ems; a longer left side gets a line to itself
 
 
@@ -62,7 +63,15 @@ def svg(figure: model.Figure, notation: Notation) -> str:
 
 
 def _breakable(box: Box, display: bool = True) -> str:
-    return "<wbr>".join(maths(piece, display) for piece in boxes.pieces(box, PIECE if display else PIECE / 2))
+    if not display and boxes.ems(box) <= LEFT:
+        return maths(box)
+    # Small brackets look the same when opened, so they can break to a phone's width.
+    pieces = (
+        p
+        for piece in boxes.pieces(box, PIECE)
+        for p in ([piece] if boxes.is_tall(piece) else boxes.pieces(piece, PHONE))
+    )
+    return "<wbr>".join(maths(piece, display) for piece in pieces)
 
 
 class Page:

@@ -142,6 +142,8 @@ def _atom(atom: Atom) -> str:
     kind, text = atom
     if kind == "blank":
         return r"\underline{\hspace{10em}}"
+    if kind == "label":
+        return rf" \qquad \text{{{escaped(text)}}}"
     if kind == "times":
         return r"\," if text else ""
     if text in _COMMANDS:

@@ -56,16 +56,17 @@ class Layout:
     def lines(self, steps: Sequence[Step]) -> list[Line]:
         found: list[Line] = []
         carried: list[Node] = []  # the sides that equal the last one shown
-        for claim, reason in steps:
+        for claim, reason, label in steps:
             first = claim.sides[0] if isinstance(claim, tree.Chain) else getattr(claim, "subject", None)
             whole = self.box(claim)
             left = self.box(first) if first else None
             right = row(*items(whole)[len(items(left)) :]) if left else whole
+            right = row(right, Atom("label", f"({label})")) if label else right
             found.append(Line(None if first in carried else left, right, reason))
             carried = carried if first in carried else [first] if first else []
             for _, relation, side in claim.links() if isinstance(claim, tree.Chain) else ():
                 carried = [*carried, side] if relation == "=" else [side]
-            carried = carried if isinstance(claim, tree.Chain) else []
+            carried = carried if isinstance(claim, tree.Chain) and not label else []
         return found
 
     def piece(self, node: Node) -> Piece:
@@ -140,7 +141,11 @@ class Layout:
         parts: list[Box] = []
         while isinstance(node, Binary) and node.operator in ("+", "-"):
             parts += [self.piece(node.right).within(OPEN), Atom("operator", node.operator.replace("-", "−"))]
-            node = node.left
+            whole, node = node.span, node.left
+            # Brackets that an author typed around the first terms show how to read the next step.
+            if whole and node.span and whole.line == node.span.line and node.span.start > whole.start:
+                first = self.piece(node)
+                return Piece(row(first.within(SIGNED), *reversed(parts)), SUM)
         return Piece(row(self.box(node), *reversed(parts)), SUM)
 
     def factors(self, node: Node) -> Piece:
@@ -161,6 +166,14 @@ class Layout:
         return Piece(row(*sign, *parts), level)
 
     def fraction(self, top: Node, bottom: Node) -> Piece:
+        if (
+            isinstance(top, Binary)
+            and top.operator == "*"
+            and _ends_in_fraction(top.left)
+            and not self.inline
+        ):
+            # `a/b c/d` is two fractions side by side.
+            return self.factors(Binary("*", top.left, Binary("/", top.right, bottom)))
         above, below = self.piece(top), self.piece(bottom)
         if above.level == SIGNED:
             unsigned, sign = row(*items(above.box)[1:]), [_MINUS]
@@ -266,6 +279,12 @@ class Layout:
 
 # `E(a)^2` and `log(a)^2` could be misread as having the power inside.
 _SPREAD = ("E", "log", "exp")
+
+
+def _ends_in_fraction(node: Node) -> bool:
+    return isinstance(node, Binary) and (
+        node.operator == "/" or (node.operator == "*" and _ends_in_fraction(node.left))
+    )
 
 
 def _relation(relation: str) -> Atom:

@@ -76,6 +76,8 @@ def _atom(atom: Atom) -> str:
             return f"<mn>{text}</mn>"
         case "times":
             return '<mspace width="0.17em"></mspace>' if text else ""
+        case "label":
+            return f'<mspace width="1.5em"></mspace><mtext>{text}</mtext>'
         case "blank":
             return '<mspace class="blank" width="10em" height="1.2em"></mspace>'
         case "mark":

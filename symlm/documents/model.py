@@ -52,6 +52,7 @@ class Step(NamedTuple):
 
     claim: Node
     reason: Prose = ""
+    label: str = ""  # an equation number, by which later reasons cite it
 
 
 class Steps(NamedTuple):

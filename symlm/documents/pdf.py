@@ -75,6 +75,8 @@ def _atom(atom: Atom) -> str:
     kind, text = atom
     if kind == "blank":
         return "#box(width: 10em, height: 1.2em, stroke: (bottom: 0.4pt))"
+    if kind == "label":
+        return f"wide upright({_string(text)})"
     if kind == "times":
         return "thin" if text else ""
     if kind == "number":

@@ -43,6 +43,8 @@ def spelled(box: Box) -> str:
             return f" {_PLAIN.get(text, text)} "
         case Atom("comma"):
             return ", "
+        case Atom("label", text):
+            return "   " + _printable(text)
         case Atom("blank"):
             return "_" * 20
         case Atom("bold", "1"):

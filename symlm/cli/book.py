@@ -1,0 +1,18 @@
+"""`symlm book`."""
+
+from pathlib import Path
+
+import click
+
+from symlm.cli.output import notation_option
+from symlm.deriving.book.site import write_book
+from symlm.documents.notation import STANDARD
+
+
+@click.command("book")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@notation_option
+def command(folder: Path) -> None:
+    """Write the catalogue as a static site, which works offline."""
+    count = write_book(folder, click.get_current_context().meta.get("symbols", STANDARD))
+    click.echo(f"Wrote {count} derivations. Open {folder / 'index.html'}.", err=True)

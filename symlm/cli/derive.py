@@ -1,0 +1,127 @@
+"""`symlm derive`."""
+
+import json
+import sys
+from itertools import groupby
+from pathlib import Path
+from typing import Any, cast, get_args
+
+import click
+
+from symlm.budget import DEFAULT_SECONDS
+from symlm.cli.output import emit, notation_option, output_option
+from symlm.deriving.api import derive
+from symlm.deriving.finding import NotDerived
+from symlm.deriving.handout import Blanks
+from symlm.deriving.index import search
+from symlm.documents.model import Block, Document, Heading, Table, prose
+from symlm.documents.terminal import plain
+from symlm.errors import InputError
+from symlm.files import read_text
+
+STATUS = {"refuted": 1, "error": 2, "undecided": 3}
+
+
+@click.command("derive")
+@click.argument("words", metavar="NAME_OR_EXPRESSION", nargs=-1)
+@click.option("--list", "listing", is_flag=True, help="List the catalogue, or its entries with these words.")
+@click.option("--model", metavar="FORMULA", help="The model, such as 'y ~ x', if the expression sets none.")
+@click.option(
+    "--with", "data", metavar="DATA", help="Put numbers from this file or bundled set beside the symbols."
+)
+@click.option("--columns", metavar="FORMULA", help="The columns of DATA to use, such as 'dist ~ speed'.")
+@click.option("--at", metavar="VALUES", help="Values for the example, such as 'a = 40; i = 3'.")
+@click.option(
+    "--blanks",
+    metavar="[steps|reasons|both]",
+    is_flag=False,
+    flag_value="steps",
+    help="Make a worksheet and its key. With -o FILE, the key goes in a file of its own.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    default=DEFAULT_SECONDS,
+    metavar="SECONDS",
+    help=f"Give up after this long (default {DEFAULT_SECONDS:g}).",
+)
+@notation_option
+@output_option
+def command(
+    words: tuple[str, ...],
+    listing: bool,
+    model: str | None,
+    data: str | None,
+    columns: str | None,
+    at: str | None,
+    blanks: str | None,
+    as_json: bool,
+    timeout: float,
+    output: Path | None,
+) -> None:
+    """Show a derivation from the catalogue, or find the closed form of an expression.
+
+    \b
+        symlm derive gauss-markov -o handout.pdf
+        symlm derive "model y ~ x; Var(b0)" --with cars
+        symlm derive --list leverage
+    """
+    if blanks and blanks not in get_args(Blanks):  # the name came straight after the option
+        if words:
+            raise InputError(f"--blanks hides steps, reasons or both, not {blanks}.")
+        words, blanks = (blanks,), "steps"
+    text = read_text("-") if words == ("-",) else " ".join(words)
+    if listing:
+        return _list(text, as_json, output)
+    if (columns or at) and not data:
+        raise InputError("--columns and --at are for a numeric example.", hint="Add --with DATA.")
+    try:
+        derived = derive(text, model, timeout=timeout)
+    except NotDerived as failure:
+        click.echo(failure, err=True)
+        sys.exit(STATUS[failure.verdict])
+    values = _values(at or "")
+    if output or not as_json:
+        document = derived.document(data, columns, cast(Blanks | None, blanks), values)
+        key = blanks and derived.key(data, columns, values)
+        emit(document, output)
+        if key:
+            click.echo("" if output else "\n", nl=False)
+            emit(key, output and output.with_stem(f"{output.stem}-key"))
+    if as_json:
+        click.echo(json.dumps(derived.to_dict()))
+    return None
+
+
+def _values(text: str) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for part in filter(str.strip, text.split(";")):
+        name, equals, value = map(str.strip, part.partition("="))
+        if not equals:
+            raise InputError(
+                f"Cannot read the value {part.strip()}.", hint='Write, for example: --at "a = 40; i = 3"'
+            )
+        values[name] = [*map(str.strip, value.strip("[]").split(","))] if value.startswith("[") else value
+    return values
+
+
+def _list(words: str, as_json: bool, output: Path | None) -> None:
+    found = search(words)
+    if not found:
+        click.echo(f"No derivation matches {words}. Try fewer words.", err=True)
+        return
+    if as_json:
+        for entry in found:
+            click.echo(
+                json.dumps({"name": entry.name, "title": plain(prose(entry.title)), "topic": entry.topic})
+            )
+    if output or not as_json:
+        blocks: list[Block] = []
+        width = max(len(entry.name) for entry in found)
+        for topic, entries in groupby(found, lambda entry: entry.topic):
+            blocks += [
+                Heading(topic),
+                Table([], [[e.name.ljust(width), prose(e.title)] for e in entries], "ll"),
+            ]
+        emit(Document("", blocks), output)

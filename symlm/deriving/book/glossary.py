@@ -1,0 +1,37 @@
+"""The vocabulary as a document."""
+
+from symlm.documents.model import Block, Code, Document, Heading, Paragraph, Prose, Table, prose
+from symlm.meaning.vocabulary import QUANTITIES, STATISTICS, SUMMARIES, Quantity
+from symlm.steps.trees import at, call, equation
+from symlm.syntax.tree import Name, Node
+
+_HEADER = ["Name", "Meaning"]
+
+
+def glossary() -> Document:
+    summaries = [_row(Name(name := s.name.format(u="u", v="v")), name, s) for s in SUMMARIES]
+    for name, statistic in STATISTICS.items():
+        letters = "uv" if "Suv" in statistic.definition else "u"
+        summaries.append(_row(call(name, *map(Name, letters)), name, statistic))
+    quantities = [
+        _row(at(Name(q.name), Name(q.entry)) if q.entry else Name(q.name), q.name, q) for q in QUANTITIES
+    ]
+    about = (
+        "Each name is the one to type in symlm. A subscript C, as in `SSE_C`, means the quantity for Model C."
+    )
+    blocks: list[Block] = [Paragraph(prose(about)), Table(_HEADER, quantities, "ll")]
+    return Document(
+        "Glossary",
+        [*blocks, Heading(prose("Summaries of vectors `u` and `v`")), Table(_HEADER, summaries, "ll")],
+    )
+
+
+def _row(symbol: Node, name: str, quantity: Quantity) -> list[Prose]:
+    meaning: list[Prose] = [
+        quantity.title,
+        ": ",
+        equation(symbol, quantity.body()) if quantity.definition else symbol,
+    ]
+    if quantity.without_intercept:
+        meaning += [", or ", quantity.body(intercept=False), " without an intercept"]
+    return [Code(name), meaning]

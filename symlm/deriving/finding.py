@@ -1,0 +1,139 @@
+"""Derivations found on demand. Whatever proposes a line, the core proves it before it is shown."""
+
+from contextlib import suppress
+
+from symlm.budget import spend
+from symlm.errors import SymlmError
+from symlm.meaning.posing import with_model
+from symlm.steps import trees
+from symlm.steps.desk import SETBACKS, Desk
+from symlm.steps.equations import Equations
+from symlm.steps.explaining import are_proved, at_desk, closed_form, explain
+from symlm.steps.ranks import RANKS, rank
+from symlm.steps.step import Step
+from symlm.steps.trees import equation, parsed
+from symlm.syntax import tree
+from symlm.syntax.script import Context
+from symlm.syntax.tree import Name, Node
+from symlm.verdicts import is_proved, judge
+
+Found = tuple[Node, list[Step]]
+_CENTRAL = [*map(parsed, ("SST", "SSR", "R2", "R2adj", "t(b1)^2"))]
+
+
+class NotDerived(SymlmError):
+    """There is no derivation to show: the claim is false or undecided, or no closed form was found."""
+
+    def __init__(self, message: str, verdict: str) -> None:
+        super().__init__(message, verdict)
+        self.verdict = verdict
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def find(question: Node, context: Context) -> Found:
+    """The expression's closed form, and the steps to it."""
+    context = with_model(question, context)
+    found = _by_sympy(question, context)
+    if not found:
+        # As a claim, the expression is told apart from one that is never defined.
+        if (form := closed_form(question, context)) is None:
+            judge(equation(question, question), context)
+            raise NotDerived(f"No closed form was found for {trees.shown(question)}.", "undecided")
+        found = form, explain(equation(question, form), context) if form != question else []
+    if not is_proved(equation(question, found[0]), context):
+        judge(equation(question, question), context)
+        raise NotDerived(f"No closed form was proved for {trees.shown(question)}.", "undecided")
+    return found
+
+
+def prove(claim: tree.Claim, context: Context) -> list[Step]:
+    """The steps for a claim that the user supplies whole."""
+    context = with_model(claim, context)
+    judgement = judge(claim, context)
+    if judgement.verdict != "proved":
+        outcome = "is false" if judgement.verdict == "refuted" else f"is undecided: {judgement.reason}"
+        raise NotDerived(
+            f"{trees.shown(claim)} {outcome}, in the model {trees.shown(context.model)}. See symlm check.",
+            judgement.verdict,
+        )
+    if isinstance(claim, tree.Chain) and claim.relations == ("=",):
+        for question, answer in (claim.sides, claim.sides[::-1]):
+            if found := _by_sympy(question, context):
+                result, steps = found
+                if any(answer in getattr(step.statement, "sides", ()) for step in steps):
+                    return steps
+                return steps + explain(equation(result, answer), context)
+    return explain(claim, context)
+
+
+def _by_sympy(question: Node, context: Context) -> Found | None:
+    is_estimate = (
+        isinstance(question, Name)
+        and rank(question) in (RANKS["b"], RANKS["b0"])
+        and "_" not in question.name
+    )
+    if not (is_estimate or question in _CENTRAL or trees.is_call(question, "argmin")):
+        return None
+    stated = equation(question, question)
+    if is_estimate:
+        from symlm.deriving.least_squares import with_trial_values
+
+        desk = at_desk(stated, context, lambda desk: desk)
+        context, trials = with_trial_values(desk, desk.is_general)
+
+    def work(desk: Desk) -> Found | None:
+        equations = Equations(desk)
+        if not desk.is_built_in(question) and not trees.is_call(question, "argmin"):
+            return None
+        result = _estimate(equations, question, trials) if is_estimate else _other(equations, question)
+        return (result, equations.steps) if result else None
+
+    from sympy.polys.polyerrors import BasePolynomialError
+
+    # SymPy declines an objective that it cannot differentiate in several ways; the core's own route is left.
+    with suppress(*SETBACKS, BasePolynomialError, NotImplementedError, ValueError, TypeError, AttributeError):
+        found = at_desk(stated, context, work)
+        spend()
+        if found and are_proved(found[1]):
+            return found
+    return None
+
+
+def _estimate(work: Equations, question: Node, trials: list[Node]) -> Node:
+    from symlm.deriving import least_squares
+
+    desk = work.desk
+    if desk.is_general:
+        solution = least_squares.in_matrices(work, trials[0])
+        result = (
+            solution if question == Name("b") else trees.at(solution, tree.Number(trees.shown(question)[1:]))
+        )
+    else:
+        formulas = least_squares.in_sums(work, trials)
+        if len(formulas) == 2 and desk.intercept:
+            formulas[Name("b0")] = work.moves.closed.of(Name("b0")) or formulas[Name("b0")]
+        result = formulas.get(question) or tree.Listed(tuple(formulas.values()))
+    if all(step.statement != equation(question, result) for step in work.steps):
+        work.say("In conclusion:")
+        work.add(equation(question, result), "from the solution above")
+    return result
+
+
+def _other(work: Equations, question: Node) -> Node | None:
+    desk = work.desk
+    if isinstance(question, tree.Call) and question.function == "argmin":
+        from symlm.deriving.calculus import minimise
+
+        solution = minimise(work, question)
+        shorter = work.moves.closed.of(question)
+        if shorter and trees.size(shorter) < trees.size(solution):
+            work.add(equation(question, shorter), "the same solution, in means and centred sums")
+            return shorter
+        return solution
+    from symlm.deriving.identities import Identities
+
+    has_predictors = desk.intercept and (desk.columns or desk.is_general)
+    finder = Identities(work).finder(question) if has_predictors else None
+    return finder() if finder else None

@@ -1,0 +1,333 @@
+"""Closed forms: the core's normal form of an expression, in the names that a textbook would use.
+
+The normal form is a rational function of raw sums. Each name, such as `Sxx`, is linear in one of them,
+so the raw sum can be solved for and eliminated. Of the choices of names, the shortest result wins.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+from symlm.core.field import Atom
+from symlm.core.outcomes import Stuck
+from symlm.core.polynomials import Scalar
+from symlm.meaning.vocabulary import VOCABULARY
+from symlm.steps import trees
+from symlm.steps.desk import SETBACKS, Desk
+from symlm.steps.ranks import RANKS, rank
+from symlm.steps.reading import Reading
+from symlm.steps.trees import at, call, multiplied, parsed, size
+from symlm.steps.writing import Writer, in_order
+from symlm.syntax import tree
+from symlm.syntax.tree import Binary, Name, Node
+
+_SAVING = 4  # symbols that a name of the fit must save, or the sums are more telling
+
+Basis = dict[int, Scalar]  # what each eliminated atom is worth in names
+
+
+class ClosedForms:
+    """`longest` limits the number of terms in the normal forms that are written out."""
+
+    def __init__(self, desk: Desk, longest: int = 2_000) -> None:
+        self.desk, self.writer, self.longest = desk, Writer(desk.field), longest
+        self._found: dict[Node, Node | None] = {}
+        self._choosers: dict[int, _Chooser] = {}
+
+    def of(self, node: Node) -> Node | None:
+        """A form in lower names than the node's own, if one can be written."""
+        if node not in self._found:
+            self._found[node] = None
+            with suppress(*SETBACKS):
+                self._found[node] = self._of(node)
+        return self._found[node]
+
+    def below(self, limit: int) -> "_Chooser":
+        if limit not in self._choosers:
+            self._choosers[limit] = _Chooser(self.desk, self.writer, limit, self.longest)
+        return self._choosers[limit]
+
+    def _of(self, node: Node) -> Node:
+        is_plain = isinstance(node, Name) or (
+            isinstance(node, tree.Subscript) and isinstance(node.base, Name)
+        )
+        chooser = self.below(max(rank(node), 0 if is_plain else RANKS["SSR"]))
+        match node:
+            case tree.Call("loo", (inner, _)) if not trees.is_call(inner, "loo"):
+                with suppress(*SETBACKS):  # as a correction to the whole sample's value
+                    change = chooser.form(Binary("-", node, inner))
+                    return min(trees.added([inner, change]), chooser.form(node), key=size)
+            case tree.Call("se", (inner,)) if self.desk.is_number(node) and self.desk.is_built_in(Name("s")):
+                spread = self.below(RANKS["b"]).form(Binary("/", trees.raised(node, 2), Name("MSE")))
+                return (
+                    trees.scaled(_root(spread), Name("s"))
+                    if _is_reciprocal(spread)
+                    else multiplied([Name("s"), _root(spread)])
+                )
+            case Name("PRESS") if self.desk.is_built_in(node):
+                return self._of(VOCABULARY["PRESS"].body())
+            case Name("loglik" | "AIC" | "BIC") if self.desk.is_built_in(node):
+                # The normal form would take the logarithm apart.
+                body = trees.swapped(
+                    VOCABULARY[node.name].body(), {Name("loglik"): VOCABULARY["loglik"].body()}
+                )
+                count: dict[Node, Node] = {Name("p"): chooser.form(Name("p"))} if self.desk.columns else {}
+                return self.writer.written(self.writer.arithmetic(trees.swapped(body, count)))
+            case tree.Call("sum", (summand, *index)) if trees.mentions_call(summand, "loo"):
+                return trees.total(chooser.form(summand), *index)
+        form = chooser.form(node)
+        return (
+            chooser.writer.written(chooser.in_centred_sums(node))
+            if form == node and self.desk.is_number(node)
+            else form
+        )
+
+
+def _is_reciprocal(node: Node) -> bool:
+    return isinstance(node, Binary) and node.operator == "/" and node.left == trees.ONE
+
+
+def _root(node: Node) -> Node:
+    if isinstance(node, Binary) and _is_reciprocal(node):
+        return Binary("/", trees.ONE, call("sqrt", node.right))
+    return call("sqrt", node)
+
+
+class _Chooser:
+    """Writes values with the names whose rank is below the limit."""
+
+    def __init__(self, desk: Desk, writer: Writer, limit: int, longest: int) -> None:
+        self.longest, self.length = longest, writer.length
+        self.desk, self.field, self.writer, self.limit = desk, desk.field, writer, limit
+        self.reading = Reading(desk, self.number, self.may_use)
+        self._literal: dict[int, Scalar] = {}
+        self._centred: Basis | None = None
+
+    def may_use(self, name: Node) -> bool:
+        return rank(name) < self.limit and self.desk.is_built_in(name)
+
+    def form(self, node: Node) -> Node:
+        desk = self.desk
+        term, value = desk.term(node), desk.value(node)
+        if term.is_number:
+            number = desk.algebra.value(value)
+            return self._with_roots(node, number) or self.number(number)
+        rows, columns = term.rows.size, term.columns.size
+        if not value:
+            return trees.ZERO
+        if isinstance(rows, int) and isinstance(columns, int):
+            grid = [
+                [desk.algebra.entry(value, (rows, columns), r, c) for c in range(columns)]
+                for r in range(rows)
+            ]
+            return self._listed(grid)
+        if desk.columns and rows == columns and self.may_use(Name("H")):
+            # Column by column, the hat matrix would be beyond recognition.
+            for form in map(parsed, ("H", "I - H", "sigma^2 H", "sigma^2 (I - H)")):
+                if desk.are_equal(node, form):
+                    return form
+        return self.reading.matrix(value)
+
+    def _listed(self, grid: list[list[Scalar]]) -> Node:
+        def listed(scale: Scalar) -> Node:
+            rows = [tuple(self.number(entry / scale) for entry in cells) for cells in grid]
+            body = tree.Listed(tuple(cells[0] if len(cells) == 1 else tree.Listed(cells) for cells in rows))
+            return multiplied([self.number(scale), body])
+
+        entries = [entry for cells in grid for entry in cells if entry]
+        top, bottom = entries[0].num, entries[0].den
+        for entry in entries:
+            top, bottom = top.gcd(entry.num), bottom * entry.den / bottom.gcd(entry.den)
+        scales = [self.field.one, self.field.number(top), self.field.one.fraction(top, bottom)]
+        return min(map(listed, dict.fromkeys(scales)), key=size)
+
+    def _with_roots(self, node: Node, value: Scalar) -> Node | None:
+        """One root over all the factors that need it, found from the square."""
+        square = value * value
+        if not self._has_root(value) or self._has_root(square):
+            return None
+        number, powers = self.writer.factored(self.named(square))
+        halves = [(self.writer.written(self.field.number(factor)), power) for factor, power in powers]
+        outside = in_order([(factor, int(power / 2)) for factor, power in halves if abs(power) > 1])
+        inside = in_order([(factor, 1 if power > 0 else -1) for factor, power in halves if power % 2])
+        radicand = trees.quotient(number, inside)
+        root = (
+            (call("sqrt", radicand.right), -1)
+            if isinstance(radicand, Binary) and _is_reciprocal(radicand)
+            else (call("sqrt", radicand), 1)
+        )
+        forms = [trees.quotient(Fraction(sign), [*outside, root]) for sign in (1, -1)]
+        forms.append(call("sqrt", self.number(square)))
+        return next((form for form in forms if self.desk.are_equal(node, form)), None)
+
+    def _has_root(self, value: Scalar) -> bool:
+        return any(atom.kind == "root" for atom in self.field.atoms_of(value))
+
+    # Numbers
+
+    def number(self, value: Scalar) -> Node:
+        return self.writer.written(self.named(value))
+
+    def named(self, value: Scalar) -> Scalar:
+        """The value as a function of the best names."""
+        if len(value.num) + len(value.den) > self.longest:
+            raise Stuck("its closed form is too long to be of use")
+        raw = self.literal(value)
+        if not any(atom.kind == "word" for atom in self.field.atoms_of(value)):
+            return raw
+        basis = self.centred()
+        best = raw.with_values(basis)
+        if self.length(raw) < self.length(best) and not (
+            self.desk.intercept and self.length(best) < 2 * self.length(raw)
+        ):
+            best, basis = raw, {}
+        plain = self._shifted(best)
+        for group in self._groups(best):
+            if shorter := [
+                v for v in self._with_names(best, group, basis) if self.length(v) < self.length(best)
+            ]:
+                best = min(shorter, key=self.length)
+        best = self._shifted(best)
+        if best == plain:
+            return plain
+        saving = (
+            size(self.writer.written(plain, 2)) - size(self.writer.written(best, 2))
+            if self.length(plain) < 60
+            else 99
+        )
+        return best if saving >= (1 if self.desk.is_general else _SAVING) else plain
+
+    def in_centred_sums(self, node: Node) -> Scalar:
+        return self._worth(node, self.centred())
+
+    def literal(self, value: Scalar) -> Scalar:
+        atoms = self.field.atoms_of(value)
+        return value.with_values(
+            {atom.position: self._name_of(atom) for atom in atoms if atom.kind != "name"}
+        )
+
+    def _name_of(self, atom: Atom) -> Scalar:
+        if atom.position not in self._literal:
+            self._literal[atom.position] = self.writer.name(self.reading.atom(atom))
+        return self._literal[atom.position]
+
+    def _worth(self, name: Node, basis: Basis) -> Scalar:
+        return self.literal(self.desk.algebra.value(self.desk.value(name))).with_values(basis)
+
+    def centred(self) -> Basis:
+        """Means and centred sums, in place of raw sums."""
+        if self._centred is None:
+            desk, self._centred = self.desk, {}
+            vectors = [*desk.columns, desk.response]
+            if not all(
+                trees.mentions(u, *map(Name, desk.reader.names.data)) and "bar" not in repr(u)
+                for u in vectors
+            ):
+                vectors = [*map(Name, desk.reader.names.data)]
+            names = [desk.mean(u) for u in vectors]
+            if not desk.is_general:
+                names += [desk.products(u, v) for u, v in combinations_with_replacement(vectors, 2)]
+            elif desk.intercept:
+                names.append(Name("SST"))
+            usable = [name for name in names if rank(name) < self.limit]
+            self._centred = self._eliminating(usable, {})
+        return self._centred
+
+    def _eliminating(self, names: Iterable[Node], basis: Basis) -> Basis:
+        """The basis, with each name in place of the most involved thing that it is linear in."""
+        for name in names:
+            with suppress(*SETBACKS):
+                worth, own = self._worth(name, basis), self.writer.name(name)
+                equation = worth - own
+                lines = {at: line for at in worth.variables() if (line := equation.solved_for(at))}
+                weights = {at: self._weight(self.writer.names[at]) for at in lines}
+                if lines and weights[chosen := max(weights, key=weights.__getitem__)][0] and equation:
+                    solution = {chosen: -lines[chosen][1] / lines[chosen][0]}
+                    basis = {at: old.with_values(solution) for at, old in basis.items()} | solution
+        return basis
+
+    def _weight(self, node: Node) -> tuple[bool, bool, int, bool, bool, int]:
+        response = self.desk.response
+        is_summary = rank(node) in (RANKS["bar"], RANKS["S"], RANKS["var"], RANKS["SST"])
+        is_raw = not isinstance(node, Name) and not is_summary
+        degree = sum(part == response for part in tree.walk(node))
+        if isinstance(node, Name) and isinstance(response, Name) and is_summary:
+            degree = 2 if node.name == "SST" else node.name.count(response.name)
+        degree += trees.is_call(node, "var") and degree
+        is_entry = isinstance(node, tree.Subscript)
+        return (
+            is_raw or is_summary,
+            is_raw and not is_entry,
+            degree,
+            is_entry,
+            rank(node) != RANKS["bar"],
+            size(node),
+        )
+
+    def _present(self, value: Scalar) -> list[Node]:
+        return [self.writer.names[position] for position in value.variables()]
+
+    def _groups(self, value: Scalar) -> Iterator[list[Node]]:
+        """Names that may shorten the value, in the sets in which they help."""
+        desk, present = self.desk, self._present(value)
+        cases = [Name(index.name) for index in desk.problem.indices if index.size == "n"]
+        cases = [case for case in cases if any(trees.mentions(part, case) for part in present)]
+        is_random = any(map(desk.is_random, present))
+        suffixes = ["", "_C"][: 1 + ("p_C" in desk.problem.sizes or bool(desk.context.compact))]
+        groups: list[list[Node]] = []
+        for case in cases:
+            groups += [[Binary("-", trees.ONE, at(Name("h"), case))], [at(Name("h"), case)]]
+            groups += [[at(Name("e"), case)]] * is_random
+        groups += [[at(Name("H"), *cases)]] * (len(cases) == 2)
+        if is_random:
+            groups += [[Name(f"SSE{suffix}") for suffix in suffixes], [Name("SSE")], [Name("MSE")]]
+            groups += [desk.coefficients()[desk.intercept :]] * bool(desk.columns)
+        if len(desk.columns) > 2 and desk.intercept:
+            groups += [[at(Name("VIF"), tree.Number(str(j + 1)))] for j in range(len(desk.columns))]
+        yield from (group for group in groups if all(map(self.may_use, group)))
+        for part in present:
+            if isinstance(part, tree.Call) and part.function == "sum" and desk.intercept:
+                deviations = {desk.entry(u): Binary("-", desk.entry(u), desk.mean(u)) for u in desk.columns}
+                yield [trees.swapped(part, deviations)]
+            for hat, maker in (("H", "M"), ("H_C", "M_C")):
+                if (
+                    isinstance(part, Binary)
+                    and Name(hat) in trees.factors(part)
+                    and self.may_use(Name(maker))
+                ):
+                    yield [trees.swapped(part, {Name(hat): Name(maker)})]
+
+    def _with_names(self, value: Scalar, group: list[Node], basis: Basis) -> Iterator[Scalar]:
+        with suppress(*SETBACKS):
+            if len(group) == 1 and (worth := self._worth(group[0], basis)):
+                # As a factor, where its longest factor is one of the value's.
+                longest = max(
+                    (f for part in (worth.num, worth.den) for f, _ in self.writer.factors(part)[1]),
+                    key=len,
+                    default=None,
+                )
+                side = 1 if longest and (worth.num % longest).is_zero() else -1
+                for part, sign in ((value.num, side), (value.den, -side)):
+                    for factor, power in self.writer.factors(part)[1]:
+                        if longest and len(longest) > 1 and factor == longest:
+                            yield value * (self.writer.name(group[0]) / worth) ** (sign * power)
+            if not isinstance(group[0], Binary) or group[0].operator == "*":
+                yield value.with_values(self._eliminating(group, basis))
+
+    def _shifted(self, value: Scalar) -> Scalar:
+        """With deviations such as `x[i] - xbar` and `x0 - xbar` as names, where that is shorter."""
+        present = self._present(value)
+        means = [node for node in present if rank(node) == RANKS["bar"] and not isinstance(node, Binary)]
+        for mean in means:
+            for node in present:
+                if (
+                    rank(node) == 0
+                    and node not in (trees.N, parsed("sigma"))
+                    and isinstance(node, Name | tree.Subscript)
+                ):
+                    (position,) = self.writer.name(node).variables()
+                    deviation = self.writer.name(Binary("-", node, mean))
+                    shifted = value.with_values({position: deviation + self.writer.name(mean)})
+                    value = shifted if self.length(shifted) < self.length(value) else value
+        return value
