@@ -65,6 +65,9 @@ COVERAGE = "y ~ x; let q = quantile(StudentT(n - 2), 0.975)"
             "estimates-independent-of-sse",
         ),
         ("y ~ .", "SSE/sigma^2 ~ ChiSq(n - p)", "sse-is-chi-squared", "errors are normal, projected normals"),
+        ("y ~ 1", "E((y[i] - 1)^2) = E(y[i]^2) - 2 E(y[i]) + 1", "linearity of E", "algebra"),
+        ("y ~ .; any A[n, n]", "E(y'A y) = tr(A E(y y'))", "linearity of E", BILINEAR),
+        ("y ~ .", "SSE = y'y - 2 b'X'y + b'X'X b", "definitions of SSE, e and yhat", "definitions of SSE, e"),
         ("y ~ x", "Var(2 b1) = 4 Var(b1)", BILINEAR, "linearity of E"),
         (
             "y ~ x",
@@ -167,6 +170,7 @@ def test_the_first_bad_line_is_named(old, new, line, verdict, words):
             "mean-response-variance with x0 = ybar",
             "does not apply",
         ),
+        ("y ~ factor(g)", "sum(e[i]) = 0", "residuals-simple", "does not apply"),
         ("y ~ .", "b = b", "least-squares-is-unique with c = beta", "which does not hold here"),
     ],
 )

@@ -18,6 +18,7 @@ from symlm.deriving.catalogue.opaque import (
 from symlm.deriving.catalogue.rewriting import isolated, relevant, rewritten
 from symlm.deriving.catalogue.rules import Rule
 from symlm.meaning import calculus, limits, shapes, terms
+from symlm.meaning.names import position
 from symlm.meaning.probability import SYMMETRIC
 from symlm.meaning.problem import Comparison, Independence, Law, Problem, Restriction
 from symlm.meaning.scope import Scope
@@ -148,6 +149,9 @@ class Board:
         match claim:
             case tree.Chain((tree.Name(i), tree.Name(j)), (relation,)) if {i, j} <= self.free.keys():
                 self.restrictions.append(Restriction(self.free[i], relation == "=", self.free[j], claim))
+            case tree.Chain((tree.Name(i), tree.Number(digits)), ("=" | "!=" as relation,)) if i in self.free:
+                place = position(int(digits), self.free[i].axis or terms.CASES)
+                self.restrictions.append(Restriction(self.free[i], relation == "=", place, claim))
 
     def _shared(self, term: Term) -> Term:
         """The fact's term at the goal's own indices, where they have the same letters."""
@@ -224,12 +228,12 @@ class Board:
             indices=tuple(self.free.values()) if self.restrictions else (),
             restrictions=tuple(self.restrictions),
             design=self.value(model.X),
-            intercept=model.intercept and (Rule.INTERCEPT in self.rules or model.columns is not None),
+            intercept=model.intercept and (Rule.INTERCEPT in self.rules or not self.names.is_general),
             full_rank=model.columns is None,
             data=(),
             covariance=None,
             nested=None,
-            groups=None,
+            groups=self.names.groups,
             divisors=list,
             spans={},
         )

@@ -6,6 +6,7 @@ from functools import reduce
 
 from symlm.deriving.catalogue.model import MODEL_C, Derivation, Reason
 from symlm.errors import InputError
+from symlm.meaning.designs import factor_of
 from symlm.meaning.vocabulary import VOCABULARY, summary_of
 from symlm.syntax import tree
 from symlm.syntax.formula import DOT, expand
@@ -53,7 +54,8 @@ def instances(cited: Derivation, reason: Reason, context: Context) -> list[tree.
     is_renumbered = expand(theirs.model).intercept != expand(formula).intercept and (
         any(map(_BY_INTERCEPT.fullmatch, used)) or any(map(_has_position, claims))
     )
-    if reason.values or is_renumbered or used & context.names:
+    is_unusual = formula.weights or factor_of(expand(formula))
+    if reason.values or is_renumbered or is_unusual or used & context.names:
         _confirm(found, reason, context)
     return found
 

@@ -16,7 +16,7 @@ from symlm.meaning.reader import Reader
 from symlm.meaning.regression import Regression
 from symlm.meaning.scope import Scope
 from symlm.meaning.terms import NUMBER, ONE, Axis, Index, Shape, Term, variable
-from symlm.meaning.vocabulary import STATISTICS, SUMMARIES, VOCABULARY, Quantity, summary_of
+from symlm.meaning.vocabulary import OF_GROUPS, STATISTICS, SUMMARIES, VOCABULARY, Quantity, summary_of
 from symlm.syntax import tree
 from symlm.syntax.parser import parse_expression
 from symlm.syntax.script import Context
@@ -184,7 +184,11 @@ def covariance_of(first: Term, second: Term) -> Term:
 
 def require_definition(name: str, context: Context) -> None:
     assert context.model
-    known = {quantity.name for quantity in VOCABULARY.values() if quantity.definition or quantity.entry}
+    known = {
+        quantity.name
+        for quantity in (VOCABULARY | OF_GROUPS).values()
+        if quantity.definition or quantity.entry
+    }
     known |= {*STATISTICS, *_DEFINITIONS, "Var"}
     known |= {item.name for item in context.declarations if isinstance(item, tree.Let)}
     data = {part.name for part in tree.walk(context.model) if isinstance(part, tree.Name)}

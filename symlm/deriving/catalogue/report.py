@@ -40,7 +40,7 @@ class Report:
             return self.fault.message
         assert self.derivation
         count = len([*self.derivation.lines])
-        steps = f"All {count} steps follow from their" if count > 1 else "The one step follows from its"
+        steps = f"All {count} steps follow from their" if count > 1 else "The step follows from its"
         return f"{steps} reasons."
 
     @property
