@@ -53,10 +53,10 @@ def lm(
     `formula` is an R formula. `data` is a data frame, a dict of columns, an array, or the name of a file
     or of a bundled set. `weights` is a column's name, an expression or a list. With `exact`, results are
     SymPy's fractions and surds. `contrasts` names the coding of all factors, or maps factors to codings.
-    `compact` is the formula of Model C. `method="float"` never falls back on exact arithmetic.
+    `compact` is the formula of Model C. `method` forces the arithmetic behind the floats: "float" or "exact".
     """
-    if method not in ("auto", "float"):
-        raise InputError(f'The method is "auto" or "float", and not {method!r}.')
+    if method not in ("auto", "float", "exact"):
+        raise InputError(f'The method is "auto", "float" or "exact", and not {method!r}.')
     written = parsed(formula)
     table = as_table(data, written.names)
     design = build(written.terms(table.names), table, weights, contrasts)

@@ -180,14 +180,14 @@ class Logistic(Shown):
 
     def predict(self, new: Any = None, level: float = 0.95) -> Results:
         """Probabilities, with intervals that are made on the scale of the log-odds."""
-        table = self.design.table if new is None else as_table(new, prediction.predictor_names(self.design))
+        table = self.design.table if new is None else prediction.new_table(self.design, new)
         remarks = self._separation + prediction.extrapolation(self.design, table)
         eta, spread = prediction.linear_predictor(self.design, self.solution, FLOATS, table, remarks)
         margin = distributions.normal_critical(level) * np.sqrt(spread)
         chances = {"fit": eta, "lower": eta - margin, "upper": eta + margin}
         columns = {name: special.expit(values) for name, values in chances.items()} | {"log_odds": eta}
         title = f"Probabilities, with {100 * level:g}% confidence intervals"
-        return Results(title, lambda: list(map(table.row_name, range(table.n))), columns, remarks)
+        return Results(title, table.row_names, columns, remarks)
 
     @property
     def _separation(self) -> list[str]:

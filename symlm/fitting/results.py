@@ -14,6 +14,7 @@ from symlm.fitting.data.ratios import Array
 
 DIGITS = 5  # significant ones, when printed
 MAX_PRINTED_ROWS = 60
+MAX_LABELLED = 10_000  # rows, past which a column is indexed by position alone
 _R_NAMES = {"lwr": "lower", "upr": "upper", "se_fit": "se"}
 
 
@@ -58,7 +59,7 @@ class Results(Shown):
     def __init__(
         self,
         title: str,
-        labels: Sequence[str] | Callable[[], Sequence[str]],
+        labels: Sequence[str] | Callable[[slice], Sequence[str]],
         columns: Mapping[str, Any],
         remarks: Sequence[str] = (),
         blank: str = "undefined",
@@ -69,7 +70,7 @@ class Results(Shown):
     @property
     def labels(self) -> Sequence[str]:
         if callable(self._labels):  # a million rows' names are made only if they are wanted
-            self._labels = self._labels()
+            self._labels = self._labels(slice(None))
         return self._labels
 
     def __len__(self) -> int:
@@ -78,7 +79,7 @@ class Results(Shown):
     def __getitem__(self, name: str) -> Any:
         """A column, or else a row."""
         if (column := _R_NAMES.get(name, name)) in self.columns:
-            return labelled(self.columns[column], self.labels)
+            return labelled(self.columns[column], self.labels if len(self) <= MAX_LABELLED else ())
         if name not in self.labels:
             hint = did_you_mean(str(name), [*self.columns, *self.labels[:1000]])
             raise InputError(f"This table has no column or row {name}.", hint=hint)
@@ -105,7 +106,8 @@ class Results(Shown):
     def blocks(self) -> list[model.Block]:
         shown = min(len(self), MAX_PRINTED_ROWS)
         columns = [printed_column(name, values[:shown], self.blank) for name, values in self.columns.items()]
-        rows = [list(row) for row in zip(self.labels[:shown], *columns, strict=True)]
+        labels = self._labels(slice(shown)) if callable(self._labels) else self._labels[:shown]
+        rows = [list(row) for row in zip(labels, *columns, strict=True)]
         rows += [[f"… {len(self) - shown:,} more"]] * (shown < len(self))
         sides = "l" + "".join("l" if values.dtype.kind == "U" else "r" for values in self.columns.values())
         return [model.Table(["", *self.columns], rows, sides), *remark_blocks(self.remarks)]

@@ -65,6 +65,7 @@ class Parser:
     def fail(self, wanted: str) -> NoReturn:
         found = "the statement ends" if self.next.kind == "end" else f"found {self.next.span.text}"
         hints = {"|": "Write abs(a) for |a|. X is fixed, so E and Var need no condition."}
+        hints["quoted"] = "A name with spaces goes between backticks, as in `my column`."
         raise InputError(f"Expected {wanted}, but {found}.", self.next.span, hints.get(self.next.kind, ""))
 
     def finish(self, result: T) -> T:

@@ -26,12 +26,20 @@ EXAMPLES = 20  # of each trait
 
 UNKNOWABLE = {"beta", "sigma", "eps", "eps0"}  # of the population, and so of no fit
 NOT_FROM_THE_FIT = {"I"}  # it has no size of its own, and is checked through M and H
-# What each float is measured against. For the others it is 1, or their own largest entry.
+# What each float is measured against. For the others it is 1.
 SCALES = {
-    "b": "se(b[j])", "b[j]": "se(b[j])", "b0": "se(b0)", "b1": "se(b1)", "e": "s", "yhat": "s", "ybar": "sy", "xbar": "sx",
-    "SSR": "SST", "MSR": "SST", "Sxy": "sx sy", "Sxz": "sx sz", "Var(b)": "0", "se(b[j])": "0", "SSE": "0", "MSE": "0", "s": "0",
-    "SST": "0", "SSE_C": "0", "PRESS": "0", "Sxx": "0", "sx": "0", "sy": "0", "X": "0", "y": "0",
-}  # fmt: skip
+    **dict.fromkeys(["b", "b - loo(b, i)"], "se(b[j])"),
+    **dict.fromkeys(["e", "yhat", "loo(s, i)"], "s"),
+    **dict.fromkeys(["SSR", "MSR"], "SST"),
+    **dict.fromkeys(["se(b[j])", "MSE Var(b)/sigma^2", "SSE", "MSE", "s", "SST", "SSE_C", "PRESS"], "0"),
+    **dict.fromkeys(["Sxx", "sx", "sy", "X", "y"], "0"),
+    "b0": "se(b0)",
+    "b1": "se(b1)",
+    "xbar": "sx",
+    "ybar": "sy",
+    "Sxy": "sx sy",
+    "Sxz": "sx sz",
+}
 # Each expression of the claim language, and how a fit gives it if not as the attribute of that name.
 PROPERTIES = {
     **{
@@ -47,7 +55,6 @@ PROPERTIES = {
     "b - loo(b, i)": lambda fit: fit.dfbeta,
     "MSE Var(b)/sigma^2": lambda fit: fit.vcov(),
 }
-SCALES |= {"b - loo(b, i)": "se(b[j])", "loo(s, i)": "s", "MSE Var(b)/sigma^2": "0"}
 BY_DELETION = ("rstandard", "rstudent", "cook", "dffits", "PRESS", "loo")
 
 

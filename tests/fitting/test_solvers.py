@@ -72,6 +72,14 @@ def test_powers_of_decimals_are_formed_exactly_in_every_block():
     np.testing.assert_allclose([fit.b, fit.se], [b, se], rtol=1e-14)
 
 
+def test_products_and_weights_of_long_floats_are_formed_exactly():
+    x, z, y, w = 30 + normal(1, 900) / 9, -normal(2, 900), normal(3, 900), np.exp(normal(4, 900))
+    fit = symlm.lm("y ~ poly(x, 4, raw = TRUE) + x:z", {"x": x, "z": z, "y": y}, w)
+    columns = [[Fraction(a) ** k for a in x] for k in range(1, 5)]
+    columns.append([Fraction(a) * Fraction(b) for a, b in zip(x, z, strict=True)])
+    np.testing.assert_allclose([fit.b, fit.se], exactly(columns, y.tolist(), w), rtol=1e-14)
+
+
 def test_epoch_nanoseconds_and_squared_timestamps_are_not_aliased():
     steps, y = [0, 10, 20, 30, 40, 50], [3, 4, 7, 8, 11, 15]
     seconds = [1_700_000_000 + step for step in steps]

@@ -106,7 +106,10 @@ def _of_workbook(path: Path, sheet: str | None, decimal: str | None, wanted: Col
             tables: dict[str, Table] = {}
             failures = []
             for name in names if sheet is None else [sheet]:
-                rows = ([_text(cell) for cell in row] for row in workbook.get_sheet_by_name(name).to_python())
+                rows = (
+                    [_text(cell) for cell in row]
+                    for row in workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+                )
                 try:
                     tables[name] = table_of(str(path), rows, Spelling(decimal or "."), wanted)
                 except InputError as failure:

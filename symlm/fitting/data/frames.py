@@ -26,7 +26,9 @@ def as_table(data: Any, wanted: Collection[str] = ()) -> Table:
         from symlm.fitting.data.files import read_table
 
         return read_table(str(data), wanted=wanted)
-    if hasattr(data, "columns") and hasattr(data, "iloc"):
+    if hasattr(type(data), "collect_schema") and hasattr(type(data), "collect"):  # a lazy frame
+        data = data.collect()
+    if hasattr(data, "iloc") and hasattr(data, "columns"):
         return _of_pandas(data)
     if hasattr(data, "get_columns"):
         return _of_columns({series.name: series for series in data.get_columns()})
@@ -45,6 +47,15 @@ def as_table(data: Any, wanted: Collection[str] = ()) -> Table:
         f"A {type(data).__name__} is not a table of data.",
         hint="Give a data frame, a dict of columns, a 2-D array or the name of a file.",
     )
+
+
+def is_table(data: Any) -> bool:
+    """As against a single column."""
+    if isinstance(data, list | tuple):
+        return bool(data) and isinstance(data[0], Mapping)
+    if isinstance(data, np.ndarray):
+        return data.ndim == 2 or bool(data.dtype.names)
+    return isinstance(data, str | PathLike | Mapping | Table) or hasattr(type(data), "columns")
 
 
 def assignments(text: str) -> dict[str, str]:
@@ -136,7 +147,7 @@ def _of_integers(values: Array) -> Numbers:
     kept = values.copy()
 
     def recipe(rows: Rows, literal: bool) -> Ratios:
-        return Ratios(kept[rows].astype(object))
+        return Ratios((kept[rows].astype(object),))
 
     return Numbers(values.astype(float), recipe)
 

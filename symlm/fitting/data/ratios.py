@@ -1,8 +1,9 @@
 """Columns without rounding: whole numerators over one denominator."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,10 +23,18 @@ _ONE = Fraction(1)
 class Ratios(NamedTuple):
     """The numbers `numerators/denominator * sqrt(radicand)`."""
 
-    numerators: Array  # floats where those hold them exactly, or else Python's integers
+    # Whole numbers, as floats or as Python's integers, whose product is the numerators. A product too long
+    # for a float is left undone, since the Gram matrix has a quicker way with it.
+    factors: tuple[Array, ...]
     denominator: int = 1
     radicand: Fraction = _ONE
     rounded: bool = False  # whether they stand for numbers that were rounded before we saw them
+
+    @property
+    def numerators(self) -> Array:
+        if len(self.factors) == 1:
+            return self.factors[0]
+        return np.asarray(reduce(np.multiply, map(_unbounded, self.factors)))
 
     def integers(self) -> list[int]:
         return list(map(int, self.numerators.tolist()))
@@ -35,15 +44,20 @@ class Ratios(NamedTuple):
         return [Fraction(numerator, self.denominator) for numerator in self.integers()]
 
     def floats(self) -> Array:
-        is_short = self.numerators.dtype == float and self.denominator < WHOLE
-        quotients = (self.numerators if is_short else _unbounded(self.numerators)) / self.denominator
+        whole = self.numerators
+        is_short = whole.dtype == float and self.denominator < WHOLE
+        quotients = (whole if is_short else _unbounded(whole)) / self.denominator
         return np.asarray(quotients * math.sqrt(self.radicand), dtype=float)
 
     def times(self, other: "Ratios") -> "Ratios":
+        factors = list(self.factors)
+        for factor in other.factors:
+            if _product_fits(factors[-1], factor):
+                factors[-1] = factors[-1] * factor
+            else:
+                factors.append(factor)
         product = Ratios(
-            _exactly(np.multiply, self.numerators, other.numerators),
-            self.denominator * other.denominator,
-            rounded=self.rounded or other.rounded,
+            tuple(factors), self.denominator * other.denominator, _ONE, self.rounded or other.rounded
         )
         if self.radicand == other.radicand == 1:
             return product
@@ -55,28 +69,18 @@ class Ratios(NamedTuple):
             return self.times(of_fractions([root]))
         return self._replace(radicand=square)
 
-    def to_the(self, exponent: int) -> "Ratios":
-        """A positive whole power."""
-        numerators = self.numerators
-        if numerators.dtype == float and int(np.abs(numerators).max()) ** exponent < WHOLE:
-            raised = (numerators.astype(np.int64) ** exponent).astype(float)
-        else:
-            raised = _unbounded(numerators) ** exponent
-        result = Ratios(raised, self.denominator**exponent, rounded=self.rounded)
-        return result if self.radicand == 1 else result.times_root(self.radicand**exponent)
-
     def plus(self, other: "Ratios") -> "Ratios | None":
         if self.radicand != other.radicand:
             return None
         common = math.lcm(self.denominator, other.denominator)
-        numerators = _exactly(np.add, self.over(common), other.over(common))
-        return Ratios(numerators, common, self.radicand, self.rounded or other.rounded)
+        a, b = self._over(common), other._over(common)
+        fits = a.dtype == b.dtype == float and _largest(a) + _largest(b) < WHOLE
+        numerators = a + b if fits else _unbounded(a) + _unbounded(b)
+        return Ratios((numerators,), common, self.radicand, self.rounded or other.rounded)
 
-    def over(self, denominator: int) -> Array:
+    def _over(self, denominator: int) -> Array:
         """The numerators for a multiple of the denominator."""
-        if denominator == self.denominator:
-            return self.numerators
-        return _exactly(np.multiply, self.numerators, _whole([denominator // self.denominator]))
+        return Ratios(self.factors).times(Ratios((_whole([denominator // self.denominator]),))).numerators
 
     def reciprocal(self) -> "Ratios":
         inverse = of_fractions([1 / value for value in self.fractions()])
@@ -90,7 +94,7 @@ def of_fractions(values: Sequence[Fraction], rounded: bool = False) -> Ratios:
         if common.bit_length() > MAX_BITS:
             raise InputError("These fractions are too long for exact arithmetic.", hint="Fit without exact.")
     numerators = [value.numerator * (common // value.denominator) for value in values]
-    return Ratios(_whole(numerators), common, rounded=rounded)
+    return Ratios((_whole(numerators),), common, rounded=rounded)
 
 
 def of_floats(values: Array, literal: bool) -> Ratios:
@@ -115,7 +119,7 @@ def look_typed(sample: list[float]) -> bool:
 
 
 def _with_common_places(values: Array, sample: list[float]) -> Ratios | None:
-    largest = float(np.abs(values).max())
+    largest = _largest(values)
     for places in range(23):  # 10^22 is the last power of ten that a float holds
         scale = 10.0**places
         if largest * scale >= (1e15 if places else WHOLE):
@@ -123,37 +127,35 @@ def _with_common_places(values: Array, sample: list[float]) -> Ratios | None:
         if all(round(value * scale) / scale == value for value in sample):
             numerators = np.rint(values * scale)
             if (numerators / scale == values).all():
-                return Ratios(numerators, 10**places, rounded=places > 0 and largest * scale >= 1e14)
+                return Ratios((numerators,), 10**places, rounded=places > 0 and largest * scale >= 1e14)
     return None
 
 
 def of_binary(values: Array) -> Ratios:
     sizes = np.abs(values)
     if not (largest := float(sizes.max())):
-        return Ratios(values)
+        return Ratios((values,))
     if len(values) > 2000 and (typical := float(np.sort(sizes[:: len(values) // 64])[32])):
         smallest = typical / 32  # bits below this one's last are dropped, far under the column's own rounding
     else:
         smallest = float(sizes.min()) or float(sizes[sizes > 0].min())
     shift = max(0, min(53 - math.frexp(smallest)[1], 1000 - math.frexp(largest)[1], 1000))
-    return Ratios(np.rint(values * 2.0**shift), 2**shift, rounded=True)
+    return Ratios((np.rint(values * 2.0**shift),), 2**shift, rounded=True)
 
 
 def _whole(numbers: list[int]) -> Array:
     return np.array(numbers, dtype=float if max(map(abs, numbers)) < WHOLE else object)
 
 
-def _exactly(operation: Callable[[Array, Array], Array], left: Array, right: Array) -> Array:
-    if left.dtype == right.dtype == float:
-        with np.errstate(over="ignore"):
-            result = operation(left, right)
-        if np.abs(result).max() < WHOLE or (operation is np.multiply and _signs_only(left, right)):
-            return result
-    return operation(_unbounded(left), _unbounded(right))
+def _largest(numbers: Array) -> float:
+    return float(np.abs(numbers).max())
 
 
-def _signs_only(*factors: Array) -> bool:
-    return any(np.abs(factor).max() <= 1 for factor in factors)
+def _product_fits(a: Array, b: Array) -> bool:
+    if not a.dtype == b.dtype == float:
+        return False
+    sizes = _largest(a), _largest(b)
+    return min(sizes) <= 1 or sizes[0] * sizes[1] < WHOLE
 
 
 def _unbounded(numerators: Array) -> Array:

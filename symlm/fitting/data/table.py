@@ -42,6 +42,9 @@ class Table:
                 remarks.append(f"{name} is taken to be the column {heading}.")
         return column
 
+    def row_names(self, rows: slice) -> list[str]:
+        return list(map(self.row_name, range(self.n)[rows]))
+
     def position(self, name: str) -> int | None:
         if self.names.count(name) == 1:
             return self.names.index(name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from symlm.fitting.data.ratios import Array, Ratios, of_fractions
 
 MAX_EXACT_POWER = 64
 _CANCELLATION = 1e-3  # a sum this much smaller than its parts has lost too many digits
-_MINUS_ONE = Ratios(np.array([-1.0]))
+_MINUS_ONE = Ratios((np.array([-1.0]),))
 
 
 def whole(value: int) -> Numbers:
@@ -23,7 +23,7 @@ def irrational(values: Array) -> Numbers:
 
 
 def _recipe(operation: Callable[..., Ratios | None], *operands: Numbers, costly: bool = False) -> Recipe:
-    """Exact work on rounded numbers gains nothing, so like `costly` work it is done only for `literal`."""
+    """`costly` work is done only for `literal`. So are sums of rounded numbers, which gain little by it."""
     last: list[tuple[Rows, Ratios | None]] = []  # a recurrence asks for the same rows again and again
 
     def recipe(rows: Rows, literal: bool) -> Ratios | None:
@@ -32,7 +32,7 @@ def _recipe(operation: Callable[..., Ratios | None], *operands: Numbers, costly:
         parts = []
         for operand in operands:
             part = operand.exact(rows, literal) if literal or not costly else None
-            if part is None or (part.rounded and not literal):
+            if part is None or (part.rounded and operation is Ratios.plus and not literal):
                 return None
             parts.append(part)
         result = operation(*parts)
@@ -71,7 +71,7 @@ def divide(a: Numbers, b: Numbers) -> Numbers:
     def quotient(top: Ratios, bottom: Ratios) -> Ratios | None:
         return top.times(bottom.reciprocal()) if bottom.numerators.all() else None
 
-    return Numbers(np.asarray(a.values / b.values), _recipe(quotient, a, b, costly=b.values.size > 100))
+    return Numbers(np.asarray(a.values / b.values), _recipe(quotient, a, b, costly=b.values.size > 1))
 
 
 def power(a: Numbers, b: Numbers) -> Numbers:
@@ -84,7 +84,7 @@ def power(a: Numbers, b: Numbers) -> Numbers:
         return Numbers(np.asarray(a.values * 0 + 1))
 
     def raised(base: Ratios) -> Ratios:
-        return base.to_the(exponent)
+        return reduce(Ratios.times, [base] * exponent)
 
     # Products are many times quicker than pow(), and no less accurate than a fit can use.
     values = a.values.copy()
@@ -103,7 +103,7 @@ def root(a: Numbers) -> Numbers:
 
 def absolute(a: Numbers) -> Numbers:
     def unsigned(ratios: Ratios) -> Ratios:
-        return ratios._replace(numerators=np.abs(ratios.numerators))
+        return ratios._replace(factors=tuple(map(np.abs, ratios.factors)))
 
     return Numbers(np.asarray(np.abs(a.values)), _recipe(unsigned, a))
 

@@ -24,7 +24,7 @@ class Coded(NamedTuple):
 
     def ratios(self, rows: Rows, literal: bool) -> Ratios | None:
         table = self.by_level.ratios(slice(None), literal)
-        return table and table._replace(numerators=table.numerators.take(self.codes[rows]))
+        return table and table._replace(factors=(table.numerators.take(self.codes[rows]),))
 
 
 def contrast_named(name: object) -> str:

@@ -34,7 +34,7 @@ class DesignColumn(NamedTuple):
                 hint = "Fit without exact, or put its rounded values in a column of the data."
                 raise InputError(f"{self.label} is irrational, so it cannot be fitted exactly.", hint=hint)
             parts.append(ratios)
-        return reduce(Ratios.times, parts) if parts else Ratios(np.ones(size_of(rows)))
+        return reduce(Ratios.times, parts) if parts else Ratios((np.ones(size_of(rows)),))
 
 
 def size_of(rows: Rows) -> int:

@@ -1,7 +1,7 @@
 """The fitted line and R's diagnostic panels, as figures of the document model."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -146,12 +146,23 @@ def _panel(fit: Influence, number: int) -> Figure:
     named = [
         case for case in np.argsort(-np.nan_to_num(np.abs(size)))[:_NAMED] if np.isfinite(x[case] + y[case])
     ]
-    middle = (np.nanmin(x) + np.nanmax(x)) / 2
     labels = [
-        Label((float(x[case]), float(y[case])), name, "grey", "end" if x[case] > middle else "start")
+        Label((float(x[case]), float(y[case])), name, "grey", _side(case, named, x, y))
         for case, name in zip(named, fit.case_names(named), strict=True)
     ]
     return Figure(caption, [*guides, _dots(x, y), *labels], axes)
+
+
+def _side(case: int, named: list[int], x: Array, y: Array) -> Literal["start", "end"]:
+    """A label points away from another at its height, and otherwise towards the middle."""
+    width, height = (np.nanmax(values) - np.nanmin(values) for values in (x, y))
+    beside = [
+        other
+        for other in named
+        if 0 < abs(x[other] - x[case]) < width / 4 and abs(y[other] - y[case]) < height / 20
+    ]
+    goes_left = x[beside[0]] > x[case] if beside else x[case] > np.nanmin(x) + width / 2
+    return "end" if goes_left else "start"
 
 
 def _level(x: Array) -> Curve:
@@ -183,7 +194,7 @@ def _cook_contours(p: int, h: Array, r: Array) -> list[Mark]:
             if len(points := _points(grid[inside], curve[inside])) > 1:
                 marks += [
                     Curve(points, "red", dashed=True),
-                    Label(points[-1], f"D = {distance:g}", "red", "end"),
+                    Label(points[0], f"D = {distance:g}", "red", "end"),
                 ]
     return marks
 

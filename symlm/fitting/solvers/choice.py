@@ -15,7 +15,7 @@ from symlm.fitting.solvers.solution import Cases, Solution
 if TYPE_CHECKING:
     from symlm.fitting.solvers.exact import ExactSolution
 
-Method = Literal["auto", "float"]
+Method = Literal["auto", "float", "exact"]  # "exact" rounds its results to floats, unless the field is exact
 
 # Exact arithmetic takes about a millisecond on small data, so floats must be right to the last digits
 # there, entry by entry. On large data the error is measured against the standard errors.
@@ -23,8 +23,7 @@ SMALL_CELLS, SMALL_COLUMNS = 2_500, 16
 SMALL_ERROR = 5e-14
 ONE_PASS_ERROR = 2e-12
 REFINED_ERROR = 1e-10
-# Past these, exact arithmetic takes seconds. Weights make its products too long for BLAS.
-EXACT_COLUMNS, EXACT_WEIGHTED_CELLS = 48, 300_000
+EXACT_COLUMNS = 48  # from here on, exact arithmetic takes seconds
 EXACT_CASES = 200_000  # cases x columns^2, for results that come case by case
 DELICATE = 1e-4  # a difference that keeps less than this share of its terms is worked out again, exactly
 _RANGE = 1e280  # of sums of squares, which leaves their ratios room in a float
@@ -36,11 +35,11 @@ def solve(matrix: Matrix, field: Field = FLOATS, method: Method = "auto") -> Sol
     with np.errstate(all="ignore"):
         solution = FloatSolution(matrix)
         _check_range(solution)
-        if method == "float" or not _is_affordable(matrix):
+        if method == "float" or len(matrix.columns) >= EXACT_COLUMNS:
             if solution.error > ONE_PASS_ERROR:
                 solution.refine()
             return solution
-        return Guarded(solution if _suffices(solution) else _exactly(matrix, field))
+        return Guarded(solution if method == "auto" and _suffices(solution) else _exactly(matrix, field))
 
 
 def _suffices(solution: FloatSolution) -> bool:
@@ -71,11 +70,6 @@ def _exactly(matrix: Matrix, field: Field) -> "ExactSolution":
         return ExactSolution(matrix, field)
     except OverflowError as error:
         raise InputError("The results are too large for floating point.", hint="Change the units.") from error
-
-
-def _is_affordable(matrix: Matrix) -> bool:
-    size = len(matrix.columns) + 1
-    return size <= EXACT_COLUMNS and not (matrix.weights and matrix.n * size > EXACT_WEIGHTED_CELLS)
 
 
 def _check_range(solution: FloatSolution) -> None:

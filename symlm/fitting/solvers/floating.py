@@ -166,7 +166,7 @@ class FloatSolution(Solution):
         rounding = math.sqrt(square + float(self.gram[0, 0]) * max((multiples * self.shift**2).tolist()))
         self.refined_error = EPSILON * rounding
         self.error = EPSILON * (square + rounding)
-        if not self.error < 1:
+        if math.isnan(self.error):
             self.error = self.refined_error = math.inf
 
     @property

@@ -66,14 +66,15 @@ def diagonal(entries: Sequence[int]) -> fmpz_mat:
 
 def _products(columns: list[Ratios], weights: Ratios | None) -> fmpz_mat:
     weighted = [column.times(weights) for column in columns] if weights else columns
-    is_few = len(columns) * len(columns[0].numerators) <= _FEW
-    if is_few or any(column.numerators.dtype == object for column in (*columns, *weighted)):
+    size = max(map(len, columns[0].factors))
+    factors = (factor for column in (*columns, *weighted) for factor in column.factors)
+    if len(columns) * size <= _FEW or any(factor.dtype == object for factor in factors):
         plain = fmpz_mat([column.integers() for column in columns])
         return (
             fmpz_mat([column.integers() for column in weighted]) if weights else plain
         ) * plain.transpose()
-    right, right_values = _sliced(columns)
-    left, left_values = _sliced(weighted) if weights else (right, right_values)
+    right, right_values = _sliced(columns, size)
+    left, left_values = _sliced(weighted, size) if weights else (right, right_values)
     sums = np.zeros((len(left), len(right)), np.int64)
     with one_thread(len(right)):
         for start in range(0, right.shape[1], _RUN):
@@ -81,20 +82,49 @@ def _products(columns: list[Ratios], weights: Ratios | None) -> fmpz_mat:
     return left_values * fmpz_mat(sums.tolist()) * right_values.transpose()
 
 
-def _sliced(columns: list[Ratios]) -> tuple[Array, fmpz_mat]:
+def _sliced(columns: list[Ratios], size: int) -> tuple[Array, fmpz_mat]:
     """Whole numbers as digits so short that BLAS multiplies them exactly, and the digits' place values."""
-    largest = [max(column.numerators.max(), -column.numerators.min()) for column in columns]
-    counts = [math.frexp(size)[1] // _SLICE_BITS + 1 for size in largest]
-    slices = np.empty((sum(counts), len(columns[0].numerators) + 8))[:, :-8]
-    place_values = fmpz_mat(len(columns), len(slices))
-    start, scratch = 0, np.empty(slices.shape[1])
+    counts = [_digit_count(column.factors) for column in columns]
+    slices = np.empty((sum(counts), size + 8))[:, :-8]
+    place_values, start = fmpz_mat(len(columns), len(slices)), 0
     for j, (column, count) in enumerate(zip(columns, counts, strict=True)):
-        rest = slices[start]
-        rest[:] = column.numerators
-        for place in reversed(range(count)):
-            place_values[j, start + place] = value = 2 ** (_SLICE_BITS * place)
-            if place:
-                digits = np.rint(np.multiply(rest, 1 / value, scratch), slices[start + place])
-                rest -= np.multiply(digits, float(value), scratch)
+        _write_digits(column.factors, slices[start : start + count])
+        for place in range(count):
+            place_values[j, start + place] = 2 ** (_SLICE_BITS * place)
         start += count
     return slices, place_values
+
+
+def _digit_count(factors: Sequence[Array]) -> int:
+    bits = sum(math.frexp(max(factor.max(), -factor.min()))[1] for factor in factors)
+    return bits // _SLICE_BITS + 1
+
+
+def _write_digits(factors: Sequence[Array], digits: Array) -> Array:
+    """Of the product of the factors, lowest first."""
+    if len(factors) == 1:
+        digits[0] = factors[0]
+        for place in range(len(digits) - 1, 0, -1):
+            _carry(digits[0], digits[place], 2.0 ** (_SLICE_BITS * place))
+        return digits
+    # Long multiplication.
+    left, right = (
+        _write_digits(part, np.empty((_digit_count(part), digits.shape[1])))
+        for part in (factors[:-1], factors[-1:])
+    )
+    sums = np.zeros((max(len(left) + len(right), len(digits)), digits.shape[1]))
+    for place, digit in enumerate(right):
+        sums[place : place + len(left)] += left * digit
+    for place in range(len(sums) - 1):
+        sums[place + 1] += _carry(sums[place], digits[0], 2.0**_SLICE_BITS)
+    for place in range(len(sums) - 1, len(digits) - 1, -1):  # signed digits can spill one place too far
+        sums[place - 1] += sums[place] * 2.0**_SLICE_BITS
+    digits[:] = sums[: len(digits)]
+    return digits
+
+
+def _carry(rest: Array, carried: Array, unit: float) -> Array:
+    """Moves the nearest whole number of units out of `rest`."""
+    np.rint(np.multiply(rest, 1 / unit, carried), carried)
+    rest -= carried * unit
+    return carried

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-MAX_SIMPLIFIED = 2_000  # bits; SymPy's search for square factors takes 40 ms there, and grows quickly
+MAX_SIMPLIFIED = 700  # bits; SymPy's search for square factors takes 4 ms there, and grows quickly
 
 
 class LongRoot(sympy.Function):  # type: ignore[misc]

@@ -1,16 +1,14 @@
 """Summaries of single columns, and correlations."""
 
 import math
-from collections.abc import Mapping
 from itertools import combinations
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from symlm.errors import InputError
 from symlm.fitting.data.columns import Factor
-from symlm.fitting.data.frames import as_table
+from symlm.fitting.data.frames import as_table, is_table
 from symlm.fitting.data.table import Table
 from symlm.fitting.design.building import build
 from symlm.fitting.design.formulas import parsed
@@ -24,7 +22,7 @@ NORMAL_MAD = 1.4826  # R's factor, with which the MAD estimates the SD of a norm
 
 def describe(data: Any, *columns: str) -> Record | Results:
     """Centre and spread: of a list of numbers, or of a table's columns (by default, all the numeric ones)."""
-    if not _is_table(data):
+    if not is_table(data):
         return _summary(as_table({"x": data}), "x")
     table = as_table(data, columns)
     summaries = {name: _summary(table, name) for name in columns or _numeric(table)}
@@ -33,15 +31,6 @@ def describe(data: Any, *columns: str) -> Record | Results:
     statistics = next(iter(rows.values()))
     return Results(
         "Summary", list(rows), {key: [row[key] for row in rows.values()] for key in statistics}, [*remarks]
-    )
-
-
-def _is_table(data: Any) -> bool:
-    is_records = isinstance(data, list) and bool(data) and isinstance(data[0], Mapping)
-    return (
-        is_records
-        or isinstance(data, str | PathLike | Mapping | Table)
-        or len(getattr(data, "shape", ())) == 2
     )
 
 
@@ -59,11 +48,11 @@ def _numeric(table: Table) -> list[str]:
 
 
 def _fit(table: Table, response: str, *predictors: str) -> Estimates:
-    """Moments come from a least squares fit, and so are as accurate as one."""
+    """Moments come from a least squares fit in exact arithmetic."""
     y, *xs = (
         f"`{name}`" if table.position(name) is not None else f"I({name})" for name in (response, *predictors)
     )
-    return Estimates(build(parsed(f"{y} ~ {' + '.join(['1', *xs])}").terms(()), table))
+    return Estimates(build(parsed(f"{y} ~ {' + '.join(['1', *xs])}").terms(()), table), method="exact")
 
 
 def _summary(table: Table, name: str) -> Record:
@@ -128,7 +117,7 @@ def centred_products(fit: Estimates) -> Any:
 
 def cor(data: Any, *columns: Any) -> Any:
     """Pearson's correlation of two lists of numbers, or the matrix for a table's columns, pair by pair."""
-    if not _is_table(data):
+    if not is_table(data):
         if len(columns) != 1:
             raise InputError("cor takes two lists of numbers, or a table and the names of its columns.")
         return correlation(_pair(data, columns[0], None))

@@ -162,7 +162,10 @@ class Influence(Estimates):
         rules = ", ".join(f"{name} {cutoff:.3g}" for name, cutoff in self.cutoffs.items())
         remarks = [f"A flag marks a size above: {rules}.", *(self.reasons("cook") or self.case_reasons)]
         return Results(
-            "Flagged cases" if flagged else "Influence", lambda: self.case_names(cases), table, remarks
+            "Flagged cases" if flagged else "Influence",
+            lambda rows: self.case_names(np.arange(self.n)[cases][rows]),
+            table,
+            remarks,
         )
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 
 from symlm.errors import InputError
 from symlm.fitting.data.columns import Numbers
-from symlm.fitting.data.frames import as_table
+from symlm.fitting.data.frames import as_table, is_table
 from symlm.fitting.data.ratios import Array
 from symlm.fitting.data.table import Table, rows_listing
 from symlm.fitting.design.building import Design
@@ -31,9 +31,9 @@ def predict(fit: Influence, new: Any, interval: str | None, level: float, weight
         labels: Any = fit.case_names
         weights = fit.weights if weights is None else weights
     else:
-        table = as_table(new, predictor_names(design))
+        table = new_table(design, new)
         mean, spread = linear_predictor(design, fit.solution, fit.field, table, remarks)
-        labels = lambda: list(map(table.row_name, range(table.n)))  # noqa: E731
+        labels = table.row_names
         remarks += extrapolation(design, table) or _hidden_extrapolation(fit, floats(spread))
     columns = {"fit": mean, "se": fit.field.times_root(fit.s, spread)}
     title = "Predictions"
@@ -46,6 +46,12 @@ def predict(fit: Influence, new: Any, interval: str | None, level: float, weight
         columns |= {"lower": floats(mean) - margin, "upper": floats(mean) + margin}
         title += f", with {100 * level:g}% {interval} intervals"
     return Results(title, labels, columns, remarks + fit.reasons("se"))
+
+
+def new_table(design: Design, new: Any) -> Table:
+    """With one predictor, its values will do for a table."""
+    names = predictor_names(design)
+    return as_table({names[0]: new} if len(names) == 1 and not is_table(new) else new, names)
 
 
 def _new_weights(weights: Any, n: int) -> Array:

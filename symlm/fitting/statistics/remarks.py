@@ -58,10 +58,7 @@ def _about_accuracy(fit: Estimates) -> list[str]:
         for label, share in zip(fit.labels[fit.intercept :], shares, strict=True)
         if share < R_TOLERANCE**2
     ]:
-        return [
-            f"{listing(frail)}: very nearly collinear. The estimates are right for "
-            "these data, but hang on their last digits."
-        ]
+        return [f"Very nearly collinear, so that their estimates hang on the last digits: {listing(frail)}."]
     return []
 
 
