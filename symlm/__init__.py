@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from symlm.fitting.fit import anova, lm
     from symlm.fitting.logistic import glm
     from symlm.fitting.statistics.descriptive import cor, cor_test, cov, describe
+    from symlm.notes.api import check_notes
     from symlm.solving.api import solve
     from symlm.solving.auditing.report import audit
     from symlm.solving.exercises.sheet import exercise

@@ -1,0 +1,55 @@
+"""The part of `symlm check` that takes documents and folders."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from symlm.errors import InputError
+from symlm.files import read_text
+
+if TYPE_CHECKING:
+    from symlm.notes.report import Report
+
+_DOCUMENTS = (".tex", ".ltx", ".sty", ".rnw", ".md", ".markdown", ".qmd", ".rmd", ".ipynb")
+_MATHS = re.compile(r"\$|\\[(\[]|\\begin\{")
+_SENTENCE = re.compile(
+    r"^(?!\s*(?:model|compact|any|let|assume)\b)[^#$\\\n]*?\b(?:[A-Za-z]{2,},? ){2}[a-z]{2}", re.M
+)
+
+
+def is_document(source: str) -> bool:
+    """A text file is one if it has both sentences and LaTeX. If not, it is a file of claims."""
+    ending = os.path.splitext(source)[1].lower()
+    if os.path.isdir(source) or (ending in _DOCUMENTS and (os.path.exists(source) or "=" not in source)):
+        return True
+    if ending in (".claims", ".proof") or not os.path.isfile(source):
+        return False
+    try:
+        text = read_text(source)
+    except InputError:
+        return False
+    return bool(_MATHS.search(text) and _SENTENCE.search(text))
+
+
+def claims_in(sources: Sequence[str]) -> list[str]:
+    """The files of claims and derivations in the folders."""
+    files = (path for source in sources if os.path.isdir(source) for path in sorted(Path(source).rglob("*")))
+    return [str(path) for path in files if path.suffix in (".claims", ".proof") and path.is_file()]
+
+
+def reported(
+    sources: Sequence[str], model: str | None, notation: str | None, macros: Sequence[Path], timeout: float
+) -> "Report":
+    from symlm.notes.api import check_notes
+
+    return check_notes(*sources, model=model, notation=notation, macros=macros, timeout=timeout)
+
+
+def print_json(report: "Report", steps: bool) -> None:
+    for mark in report.equations:
+        click.echo(json.dumps(mark.to_dict(steps)))

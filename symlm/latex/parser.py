@@ -1,0 +1,307 @@
+"""The tokens of one side of an equation as written maths. Whatever is not understood is refused."""
+
+import re
+from dataclasses import replace
+
+from symlm.latex.macros import RUNAWAY
+from symlm.latex.statements import CLOSERS, OPENERS, RELATIONS, outermost, partners, split
+from symlm.latex.tokens import Token, tokenize
+from symlm.latex.written import Bracket, Derivative, Element, Grid, Product, Summed, Symbol, Unreadable
+from symlm.syntax.parser import MAX_NESTING
+from symlm.syntax.script import MAX_TOKENS
+from symlm.syntax.tree import Binary, Call, Negative, Node, Number, Transpose
+
+_PAIRS = {"(": ")", "[": "]", "\\{": "\\}", "⟨": "⟩", "{": "}"}
+_PRODUCT_SIGNS = {"·", "×", "*", "/", "//"}
+_ACCENTS = {"\\hat", "\\bar", "\\tilde"}
+_TRANSPOSES = {"T", "t", "⊤", "'", "tr"}
+# Names that authors type as bare letters, which TeX would set as a product.
+_WORD = re.compile(
+    r"(?:SS|MS)(?:Reg|Res|Tot|reg|res|tot|XX|XY|YY|[A-Z](?![a-z]{2}))?|[TERM]SS|R?MSE|RMS|RSE|S[XY][XY]|PRESS"
+    r"|PRE|VIF|[AB]IC|DFFITS|P[AC]|S[ED]|Sd|[Vv]ar|[Cc]ov|[Cc]orr?|trace|rank|diag|log|exp|det|df"
+    r"|(?:se|sd|[Tt]r|ln)(?=[(\[{}^]|$)|S(?:xx|xy|yy)"
+)
+_LONG_WORD = re.compile(r"(?:SS|MS)[A-Za-z]{2,}(?![A-Za-z_])|sgn|[A-Za-z][a-z]{3,}(?![a-z_^'])")
+_REFUSED = {
+    "…": "it has an ellipsis",
+    "\\pm": "it is an interval",
+    "\\int": "it has an integral",
+    "\\prod": "it has a product sign",
+    "`": "it has a value computed by code",
+    "\\Sexpr": "it has a value computed by code",
+    RUNAWAY: "a macro in it never stops expanding",
+}
+
+
+def parse(tokens: list[Token]) -> Node:
+    if len(tokens) > 2 * MAX_TOKENS:
+        raise Unreadable(f"it has more than {2 * MAX_TOKENS:,} symbols")
+    tokens = _with_sum_sign(tokens)
+    for token in tokens:
+        if token.text in _REFUSED:
+            raise Unreadable(_REFUSED[token.text])
+    parser = _Parser(tokens, 0)
+    return parser.bracket("(", tokens) if len(split(tokens, "|")) == 2 else parser.whole()
+
+
+def _with_sum_sign(tokens: list[Token]) -> list[Token]:
+    """`e_1^2 + ... + e_n^2` as a sum over i."""
+    terms = split(tokens, "+")
+    if len(terms) < 3 or _spelled(terms[-2]) != "…" or "_n" not in _spelled(terms[-1]):
+        return tokens
+
+    def at(index: str) -> list[Token]:
+        pairs = zip(["", *(token.text for token in terms[-1])], terms[-1], strict=False)
+        return [t._replace(text=index) if t.text == "n" and last in ("_", "{") else t for last, t in pairs]
+
+    if all(_spelled(term) == _spelled(at(str(k))) for k, term in enumerate(terms[:-2], 1)):
+        return (
+            [tokens[0]._replace(kind="sign", text=sign) for sign in ("\\sum", "(")]
+            + at("i")
+            + [tokens[0]._replace(kind="sign", text=")")]
+        )
+    return tokens
+
+
+def parse_text(latex: str) -> Node:
+    return parse(tokenize(latex, {}))
+
+
+def _spelled(tokens: list[Token]) -> str:
+    return "".join(token.text for token in tokens if token.kind != "sign" or token.text not in "{}")
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token], depth: int) -> None:
+        self.tokens, self.at, self.depth = tokens, 0, depth
+        self.closes = partners(tokens)
+
+    @property
+    def next(self) -> str:
+        return self.tokens[self.at].text if self.at < len(self.tokens) else ""
+
+    def take(self) -> Token:
+        if not self.next:
+            raise Unreadable("a term is missing")
+        self.at += 1
+        return self.tokens[self.at - 1]
+
+    def inner(self, tokens: list[Token]) -> Node:
+        return _Parser(tokens, self.depth + 1).whole()
+
+    def whole(self) -> Node:
+        terms = [self.product()]
+        signs = []
+        while self.next in ("+", "-"):
+            signs.append(self.take().text)
+            terms.append(self.product())
+        if len(terms) > 100:
+            raise Unreadable("it has more than 100 terms")
+        node = terms[0]
+        for sign, term in zip(signs, terms[1:], strict=True):
+            node = Binary(sign, node, term)
+        return node
+
+    def product(self) -> Node:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise Unreadable("it is nested too deeply")
+        node: Node
+        if self.next in ("+", "-"):
+            node = Negative(self.product()) if self.take().text == "-" else self.product()
+        else:
+            factors, signs = [self.factor()], [""]
+            while self.next not in ("", "+", "-"):
+                signs.append(self.take().text if self.next in _PRODUCT_SIGNS else "")
+                factors.append(self.product() if self.next == "-" else self.factor())
+            if len(factors) > 100:
+                raise Unreadable("it has more than 100 factors")
+            node = Product(tuple(factors), tuple(signs)) if factors[1:] else factors[0]
+        self.depth -= 1
+        return node
+
+    def enclosed(self) -> list[Token]:
+        """What stands between the bracket at hand and its partner."""
+        start, end = self.at, self.closes.get(self.at)
+        opener = self.tokens[start].text
+        if end is None or self.tokens[end].text != _PAIRS.get(opener, opener.replace("begin", "end")):
+            raise Unreadable("its brackets do not balance")
+        self.at = end + 1
+        return self.tokens[start + 1 : end]
+
+    def argument(self) -> list[Token]:
+        if self.next == "{":
+            return self.enclosed()
+        accents = []
+        while self.next in _ACCENTS:
+            accents.append(self.take())
+        start = self.at
+        self.enclosed() if accents and self.next == "{" else self.take()
+        return accents + self.tokens[start : self.at]
+
+    def scripts(self) -> tuple[list[Token], list[list[Token]]]:
+        below: list[Token] = []
+        above = []
+        while self.next in ("_", "^", "'"):
+            sign = self.take()
+            if sign.text != "_":
+                above.append([sign] if sign.text == "'" else self.argument())
+            elif below:
+                raise Unreadable("it has a double subscript")
+            else:
+                below = self.argument()
+        return below, above
+
+    def factor(self) -> Node:
+        if self.next == "\\sum" or (self.next == "Sigma" and self.is_sum_sign()):
+            self.take()
+            below, above = self.scripts()
+            return Summed(self.product(), _spelled(below), "".join(map(_spelled, above)))
+        if self.next == "\\nabla":
+            return self.gradient()
+        node = self.atom()
+        below, above = self.scripts()
+        is_symbol = isinstance(node, Symbol)
+        if below and is_symbol:
+            node = self.subscripted(node, below)
+        for script in above:
+            node = self.raised(node, script)
+        return self.subscripted(node, below) if below and not is_symbol else node
+
+    def gradient(self) -> Node:
+        self.take()
+        below, above = self.scripts()
+        body = self.product()
+        last = body.factors[-1] if isinstance(body, Product) else None
+        variable = self.inner(below) if below else last.items[0] if isinstance(last, Bracket) else None
+        if above or not variable:
+            raise Unreadable("a gradient does not say with respect to what")
+        return Derivative(body, variable)
+
+    def is_sum_sign(self) -> bool:
+        return bool(
+            re.match(r"Sigma(_\{?i|\(|[xyXYe]_)", "".join(t.text for t in self.tokens[self.at :][:4]))
+        )
+
+    def subscripted(self, node: Node, below: list[Token]) -> Node:
+        text = _spelled(below).replace("\\", "")
+        if node == Number("1") or node == Number("0"):
+            return Symbol("1", below=text, bold=True) if node == Number("1") else node
+        if isinstance(node, Binary) and node.operator == "^" and isinstance(node.left, Symbol):
+            return replace(node, left=self.subscripted(node.left, below))
+        if not isinstance(node, Symbol):
+            return Element(node, text)
+        try:
+            about = tuple(self.inner(part) for part in split(split(below, "∈")[0], ","))
+        except Unreadable:
+            about = ()
+        return replace(node, below=f"{node.below},{text}" if node.below else text, about=about)
+
+    def raised(self, node: Node, script: list[Token]) -> Node:
+        text = _spelled(script)
+        if text in _TRANSPOSES:
+            return Transpose(node)
+        if text in ("-T", "-⊤"):
+            return Transpose(Binary("^", node, Negative(Number("1"))))
+        is_mark = re.fullmatch(r"\*+|\(.*\)|[A-Za-z]{2,}|\+|\\dagger|\\circ", text)
+        if isinstance(node, Symbol) and is_mark:
+            if re.fullmatch(r"\(-[ijk]\)", text):
+                return replace(node, below=text + node.below)
+            return replace(node, mark=text)
+        if isinstance(node, Symbol) and text in ("*2", "*T", "*⊤", "*'"):
+            return self.raised(replace(node, mark="*"), script[1:])
+        return Binary("^", node, self.inner(script))
+
+    def atom(self) -> Node:
+        text = self.next
+        if text in OPENERS:
+            return self.bracket(text, self.enclosed())
+        if re.fullmatch(r"\\begin\{([pbBv]?matrix|smallmatrix|array)\}", text):
+            rows = [split(row, "&") for row in split(self.enclosed(), "\\\\") if row]
+            grid = Grid(tuple(Bracket(tuple(map(self.inner, row))) for row in rows))
+            return Call("det", (grid,)) if "vmatrix" in text else grid
+        if text in _ACCENTS:
+            self.take()
+            return _accented(self.inner(self.argument()), text[1:])
+        token = self.take()
+        if token.kind == "digit" or (text == "." and self.next.isdigit()):
+            return self.number(token)
+        if token.kind in ("letter", "word"):
+            return Symbol(self.word(token), bold=token.bold)
+        if text == "\\frac":
+            return self.fraction(self.argument(), self.argument())
+        if text == "\\sqrt" and self.next != "[":
+            return Call("sqrt", (self.inner(self.argument()),))
+        if text in ("|", "‖"):
+            rest = list(outermost(self.tokens[self.at :]))
+            length = next((k for k, (t, outside) in enumerate(rest) if outside and t.text == text), None)
+            if length:
+                inside = self.inner(self.tokens[self.at : self.at + length])
+                self.at += length + 1
+                return Call("abs" if text == "|" else "norm", (inside,))
+        if text in CLOSERS or text in ("|", "‖"):
+            raise Unreadable("its brackets do not balance")
+        if token.kind == "prose":
+            raise Unreadable("words stand inside it")
+        if text in RELATIONS:
+            raise Unreadable("it is about an event or a set")
+        is_command = re.fullmatch(r"\\[A-Za-z]+", text)
+        raise Unreadable(f"{text} is not a command that symlm knows" if is_command else f"it has {text}")
+
+    def number(self, first: Token) -> Node:
+        digits = first.text
+        while not first.bold and (self.next.isdigit() or (self.next == "." and "." not in digits)):
+            if self.tokens[self.at].bold:
+                break
+            digits += self.take().text
+        return Symbol("1", bold=True) if first.bold and digits == "1" else Number(digits.rstrip("."))
+
+    def word(self, first: Token) -> str:
+        if first.kind == "word" or first.bold or len(first.text) > 1:
+            return first.text
+        run = self.tokens[self.at - 1 : self.at + 15]
+        letters = "".join(t.text if len(t.text) == 1 and not t.bold else "?" for t in run)
+        unspaced = next((k for k in range(1, len(run)) if run[k].start > run[k - 1].end), len(run))
+        found = _LONG_WORD.match(letters[:unspaced]) or _WORD.match(letters)
+        if not found:
+            return first.text
+        self.at += found.end() - 1
+        return found[0]
+
+    def bracket(self, opener: str, tokens: list[Token]) -> Node:
+        if opener == "{":
+            over = split(tokens, "\\over")
+            return self.fraction(*over) if len(over) == 2 else _grouped(self.inner(tokens))
+        parts, given = split(tokens, "|"), ""
+        if len(parts) % 2 == 0:
+            tokens, given = tokens[: len(tokens) - len(parts[-1]) - 1], _spelled(parts[-1])
+        items = tuple(map(self.inner, split(tokens, ",")))
+        return Call("inner", items) if opener == "⟨" else Bracket(items, given)
+
+    def fraction(self, top: list[Token], bottom: list[Token]) -> Node:
+        d = bottom[0].text if bottom else ""
+        if d in ("\\partial", "d") and bottom[1:] and top and top[0].text == d:
+            if _spelled(top[1:2]) == "^":
+                raise Unreadable("it has a second derivative")
+            body = self.inner(top[1:]) if top[1:] else self.product()
+            return Derivative(body, self.inner(bottom[1:]))
+        return Binary("/", self.inner(top), self.inner(bottom))
+
+
+def _grouped(node: Node) -> Node:
+    return Bracket((node,)) if isinstance(node, Summed) else node
+
+
+def _accented(node: Node, accent: str) -> Node:
+    match node:
+        case Symbol():
+            return replace(node, accents=f"{node.accents} {accent}".strip())
+        case Binary("^", Symbol() as base, power) if accent != "bar" or base.letter == "R":
+            return Binary("^", _accented(base, accent), power)
+        case Transpose(Symbol() as base):
+            return Transpose(_accented(base, accent))
+        case Product((Symbol() as function, Bracket() as arguments)) if accent == "hat":
+            return replace(node, factors=(_accented(function, accent), arguments))
+    if accent != "bar":
+        raise Unreadable(f"it has a {accent} over more than one symbol")
+    return Call("average", (node,))

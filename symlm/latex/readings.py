@@ -1,0 +1,139 @@
+"""Every reading of a written equation, and how each one fares."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from symlm.budget import briefly
+from symlm.errors import InputError
+from symlm.latex.conventions import Reading
+from symlm.latex.setting import Clues, Setting
+from symlm.latex.strictness import LIBERTIES, entrywise_use
+from symlm.latex.translation import Translation
+from symlm.latex.written import Unreadable
+from symlm.meaning.posing import pose
+from symlm.syntax import tree
+from symlm.syntax.script import Context
+from symlm.verdicts import is_proved
+from symlm.witness.search import Search
+
+MAX_READINGS = 200  # of one equation in one model
+_WORTH_A_GUESS = 24  # readings of an equation that could be proved, but never called wrong
+_SECONDS = {True: 1.0, False: 0.2}  # for a first look at one reading of an equation, and of the rest
+_MISFITS = ("Cannot multiply", "Cannot add", "Cannot compare", "This needs a square")
+
+# `loose` is true only if vectors work entry by entry; `open` needs a longer look.
+Status = Literal["proved", "loose", "open", "fails", "misfit", "meaningless"]
+
+
+class Version(NamedTuple):
+    """The equation under one reading."""
+
+    claim: tree.Claim
+    context: Context
+    reading: Reading
+    arbitrary: bool = False  # whether it has symbols that may stand for anything
+
+    @property
+    def status(self) -> Status:
+        return _first_look(self.claim, self.context)[0]
+
+    @property
+    def fault(self) -> str:
+        return _first_look(self.claim, self.context)[1]
+
+
+@dataclass
+class Survey:
+    """The readings of an equation that were tried, up to the first that is proved."""
+
+    versions: list[Version] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)  # why other readings could not be made
+    is_complete: bool = True
+
+    @property
+    def proof(self) -> Version | None:
+        return self.first("proved")
+
+    @property
+    def likeliest(self) -> Version:
+        """Where none is proved, the reading that is kindest to the author, and then the most usual."""
+        usual = self.versions[0]
+        kinder = self.first("loose", "open") or (self.first("fails") if usual.status == "misfit" else None)
+        return kinder or usual
+
+    def extend(self, other: "Survey") -> None:
+        self.versions += other.versions
+        self.obstacles += other.obstacles
+        self.is_complete &= other.is_complete
+
+    def first(self, *statuses: Status) -> Version | None:
+        return next((v for status in statuses for v in self.versions if v.status == status), None)
+
+
+def surveyed(sides: Sequence[tree.Node], relations: Sequence[str], setting: Setting) -> Survey:
+    survey = Survey()
+    for version in versions(sides, relations, setting, survey):
+        survey.versions.append(version)
+        if version.status == "proved":
+            break
+        if survey.versions[0].reading.doubt and len(survey.versions) == _WORTH_A_GUESS:
+            survey.is_complete = False
+            break
+    return survey
+
+
+def versions(
+    sides: Sequence[tree.Node], relations: Sequence[str], setting: Setting, survey: Survey
+) -> Iterator[Version]:
+    """The usual reading, then those that depart from it in one point, then in two, and so on."""
+    clues = Clues(sides)
+    queue: deque[dict[str, int]] = deque([{}])
+    queued: set[frozenset[tuple[str, int]]] = set()
+    for _ in range(MAX_READINGS):
+        if not queue:
+            return
+        picks = queue.popleft()
+        reading = Reading(setting.allowed, picks)
+        translation = Translation(setting, clues, reading)
+        try:
+            claim = translation.claim(sides, list(relations))
+        except (Unreadable, RecursionError) as obstacle:
+            survey.obstacles.append(str(obstacle) if isinstance(obstacle, Unreadable) else "it is too deep")
+        else:
+            declarations = (*setting.context.declarations, *translation.declared.values())
+            context = replace(setting.context, declarations=declarations)
+            yield Version(claim, context, reading, bool(translation.arbitrary))
+        for key, count in reading.counts.items():
+            for other in ({**picks, key: pick} for pick in range(1, count) if key not in picks):
+                if frozenset(other.items()) not in queued:
+                    queued.add(frozenset(other.items()))
+                    queue.append(other)
+    survey.is_complete = not queue
+
+
+@lru_cache(maxsize=20_000)
+def _first_look(claim: tree.Claim, context: Context) -> tuple[Status, str]:
+    with briefly(_SECONDS[not isinstance(claim, tree.Chain) or "=" in claim.relations]):
+        try:
+            return _looked_at(claim, context)
+        except InputError as error:
+            is_misfit = error.cause.startswith(_MISFITS)
+            return "misfit" if is_misfit else "meaningless", f"{error.cause} {error.hint}".strip()
+        except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError):
+            pass  # the longer look reports it
+    return "open", ""
+
+
+def _looked_at(claim: tree.Claim, context: Context) -> tuple[Status, str]:
+    problem = pose(claim, context)
+    if fault := entrywise_use(claim, context):
+        is_liberty = fault.startswith(LIBERTIES[1:]) or (
+            "multiply" not in fault and is_proved(claim, context)
+        )
+        return "loose" if is_liberty else "misfit", fault
+    if Search(problem).glance():
+        return "fails", ""
+    return "proved" if is_proved(claim, context) else "open", ""

@@ -1,0 +1,68 @@
+"""Shapes as a reader of matrix algebra expects them: nothing works entry by entry, as it does in R."""
+
+from symlm.meaning import shapes
+from symlm.meaning.reader import Reader
+from symlm.meaning.scope import Scope
+from symlm.meaning.terms import Index, Term
+from symlm.meaning.vocabulary import STATISTICS
+from symlm.syntax import tree
+from symlm.syntax.script import Context
+from symlm.syntax.tree import Binary, Call, Node, Number
+
+# The start of each message, by which callers tell a slip from a common liberty.
+LIBERTIES = ("Cannot add or subtract a number", "Cannot raise", "Cannot divide")
+
+
+def entrywise_use(claim: tree.Claim, context: Context) -> str:
+    """What the claim does entry by entry, if anything. The claim has been posed without error."""
+    reader = _Watching(context)
+    free: dict[str, Index] = {}
+    sides = claim.sides if isinstance(claim, tree.Chain) else [*tree.children(claim)][:1]
+    terms = [reader.read(side, Scope(free, len(context.declarations))) for side in sides]
+    pending = list(sides)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Binary):
+            a, b = (reader.terms.get(id(operand)) for operand in (node.left, node.right))
+            if a and b and (fault := _fault(node, a, b)):
+                return fault
+        if not (isinstance(node, Call) and node.function in STATISTICS) and not isinstance(
+            node, tree.OtherFit
+        ):
+            pending += tree.children(node)
+    for k in range(len(sides) - 1):
+        if _is_stretched(sides[k], terms[k], sides[k + 1], terms[k + 1]):
+            return f"Cannot compare {shapes.describe(terms[k])} and {shapes.describe(terms[k + 1])}."
+    return ""
+
+
+class _Watching(Reader):
+    def __init__(self, context: Context) -> None:
+        self.terms: dict[int, Term] = {}
+        super().__init__(context)
+
+    def read(self, node: Node, scope: Scope) -> Term:
+        term = super().read(node, scope)
+        if scope.declared is not None:
+            self.terms[id(node)] = term
+        return term
+
+
+def _is_vector(term: Term) -> bool:
+    return term.op != "loose" and shapes.is_vector(term)
+
+
+def _is_stretched(left: Node, a: Term, right: Node, b: Term) -> bool:
+    return Number("0") not in (left, right) and (
+        (_is_vector(a) and b.is_number) or (a.is_number and _is_vector(b))
+    )
+
+
+def _fault(node: Binary, a: Term, b: Term) -> str:
+    if node.operator in "+-" and _is_stretched(node.left, a, node.right, b):
+        return "Cannot add or subtract a number and a vector."
+    if node.operator == "*" and _is_vector(a) and _is_vector(b):
+        return f"Cannot multiply {shapes.describe(a)} by {shapes.describe(b)}. Is a transpose missing?"
+    if node.operator == "^" and _is_vector(a):
+        return "Cannot raise a vector to a power."
+    return "Cannot divide by a vector." if node.operator == "/" and _is_vector(b) else ""

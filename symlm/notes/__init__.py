@@ -1,0 +1,1 @@
+"""Checking whole documents: their maths, their notation, and the report."""

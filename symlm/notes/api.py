@@ -1,0 +1,114 @@
+"""`check_notes`: files and folders in, a report out."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from symlm.budget import DEFAULT_SECONDS
+from symlm.documents.books import book_named
+from symlm.errors import InputError
+from symlm.latex.macros import Macro
+from symlm.notes.equations import Reader
+from symlm.notes.includes import included, load, macros_for
+from symlm.notes.marks import Mark
+from symlm.notes.prose import Prose
+from symlm.notes.report import Checked, Report
+from symlm.notes.review import Review
+from symlm.notes.settings import Settings, settings_for
+from symlm.notes.sources import Source
+from symlm.notes.trials import Trials
+from symlm.syntax.printer import show
+
+IN_FOLDERS = (".tex", ".md", ".qmd", ".rmd", ".rnw", ".markdown", ".ipynb", ".txt")
+_BUILT = {"_site", "_book", "_build", "_freeze", "node_modules", "renv", "site-packages"}
+
+File = str | os.PathLike[str]
+
+
+def check_notes(
+    *paths: File,
+    model: str | None = None,
+    notation: str | None = None,
+    macros: Iterable[File] = (),
+    timeout: float = DEFAULT_SECONDS,
+) -> Report:
+    """Checks the equations in documents and folders of them, and in the files that they include."""
+    return Checker(model, notation, macros, timeout).report(paths)
+
+
+class Checker:
+    def __init__(
+        self, model: str | None, notation: str | None, macros: Iterable[File], timeout: float
+    ) -> None:
+        self.model, self.book, self.timeout = model, book_named(notation) if notation else None, timeout
+        self.macros = tuple(map(Path, [macros] if isinstance(macros, str | os.PathLike) else macros))
+        self.seen: set[Path] = set()
+        self.settings(Path(), Settings())  # a bad model is no fault of any one file
+
+    def settings(self, folder: Path, found: Settings | None = None) -> Settings:
+        found = found or settings_for(folder)
+        found = replace(found, book=self.book or found.book, macros=(*found.macros, *self.macros))
+        return found.with_model(self.model) if self.model else found
+
+    def report(self, paths: Iterable[File]) -> Report:
+        return Report([checked for path in paths for checked in self.of_path(Path(path))])
+
+    def of_path(self, path: Path) -> Iterator[Checked]:
+        if not path.is_dir():
+            yield from self.of_file(path, {})
+            return
+        for file in _documents(path):
+            yield from self.of_file(file, {})
+
+    def of_file(self, path: Path, inherited: dict[str, Macro]) -> Iterator[Checked]:
+        settings = self.settings(path.parent)
+        if path.resolve() in self.seen or _is_excluded(path, settings):
+            return
+        self.seen.add(path.resolve())
+        try:
+            source = load(path)
+            macros = macros_for(source, path.parent, settings.macros) | inherited
+        except InputError as error:
+            yield Checked(str(path), [Mark("error", str(error), file=str(path))])
+            return
+        reader = Reader(source, settings, macros, path.parent)
+        yield self.checked(source, reader)
+        for other in included(source, path.parent):
+            yield from self.of_file(other, reader.macros)
+
+    def checked(self, source: Source, reader: Reader) -> Checked:
+        equations = reader.equations()
+        review = Review(Trials(source, Prose(source, reader.passages), equations), self.timeout)
+        marks = review.marked()
+        marks += [
+            Mark("error", str(error), file=source.name, line=source.line(at)) for at, error in reader.faults
+        ]
+        models = dict.fromkeys(mark.model for mark in marks if mark.verdict != "skipped" and mark.model)
+        books = dict.fromkeys(e.settings.book.name for e in equations if e.settings.book)
+        reading = [f"model {', '.join(models)}"] * bool(models) + [f"notation {name}" for name in books]
+        stated = dict.fromkeys(show(item) for e in equations for item in e.settings.context.declarations)
+        reading += [item for item in stated if item.startswith("assume")][:5]
+        used = {note for mark in marks if mark.verdict != "skipped" for note in mark.reading}
+        learnt = {words: at for words, at in review.notation.described() if words in used and not books}
+        reading += [f"{words} (line {source.line(at)})" for words, at in learnt.items()]
+        reading += sorted(
+            note for note in used - learnt.keys() if note.startswith(("SSR", "p ", "k ", "e ")) and not books
+        )
+        return Checked(source.name, sorted(marks, key=lambda mark: mark.line), reading, reader.initial.strict)
+
+
+def _documents(folder: Path) -> Iterator[Path]:
+    for root, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _BUILT)
+        paths = (Path(root, name) for name in sorted(names) if name[0] != ".")
+        yield from (path for path in paths if path.suffix.lower() in IN_FOLDERS and path.is_file())
+
+
+def _is_excluded(path: Path, settings: Settings) -> bool:
+    from fnmatch import fnmatch
+
+    name = Path(os.path.relpath(path.resolve(), settings.folder)).as_posix() if settings.exclude else ""
+    return any(
+        fnmatch(name, pattern) or name.startswith(pattern.rstrip("/") + "/") for pattern in settings.exclude
+    )

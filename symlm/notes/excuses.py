@@ -1,0 +1,144 @@
+"""Why an equation that is false for some data may still be no error."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symlm.latex.quantities import formula
+from symlm.latex.readings import Version
+from symlm.latex.setting import is_estimate, is_parameter
+from symlm.latex.written import Derivative, Symbol, parts, symbols
+from symlm.notes import cues
+from symlm.notes.equations import Equation
+from symlm.notes.notation import head_of
+from symlm.notes.prose import Prose
+from symlm.syntax import tree
+from symlm.syntax.parser import parse_claim
+from symlm.syntax.tree import Binary, Call, Chain, Name, Node, Number
+
+ABOUT_ERRORS = "it states an assumption about the errors"
+_SIZES = {"n", "N", "p", "k", "K", "I", "1"}
+_ESTIMATES = {"beta": "b", "eps": "e"} | {f"beta{j}": f"b{j}" for j in range(10)}
+_ERRORS = {"eps", "y", "sigma", "I", "I_n", "i", "j", "k", "n", "m", "eps0"}
+_OF_PREDICTORS = re.compile(r"[xX]\w*|Sxx|[nijk]")
+_OPPOSITE = {"<=": ">=", ">=": "<="}
+
+
+def for_misfit(equation: Equation, version: Version, prose: Prose) -> str:
+    """Shapes that do not fit for every p may fit the one model that the author has in mind."""
+    left, right = equation.sides
+    if _numbers(left) != _numbers(right):
+        return "it has worked numbers"
+    has_matrix = _names(version.claim) & {"X", "H", "M"}
+    if "length p" in version.fault and (not has_matrix or re.search(r"\d", version.fault)):
+        return "it may be about a model of one size"
+    if re.search(r"p x p.*\d x \d|\d x \d.*p x p|n x p.*x \d", version.fault):
+        return "it may be about a model of one size"
+    if "square" in version.fault and (
+        condition := prose.condition(equation.at, "") or prose.special_data(equation.at)
+    ):
+        return f"the text sets a condition ({condition})"
+    if not equation.clues.is_matrix and not equation.clues.bold:
+        return "it is unclear which of its symbols are vectors"
+    return _by_left_side(equation, version) or ABOUT_ERRORS * _is_about_errors(version.claim)
+
+
+def by_form(equation: Equation, version: Version) -> str:
+    """What the equation looks like, other than a fact about every data set."""
+    (left, right), claim = equation.sides, version.claim
+    if _is_about_errors(claim):
+        return ABOUT_ERRORS
+    if not isinstance(claim, Chain):
+        return "it has worked numbers" * bool(_numbers(right))
+    if _numbers(left) != _numbers(right):
+        return "it has worked numbers"
+    if (relation := claim.relations[0]) != "=":
+        is_reversed = relation in _OPPOSITE and _holds(version, Chain(claim.sides, (_OPPOSITE[relation],)))
+        return "" if is_reversed else "an inequality may be a condition or a rule of thumb"
+    if any(isinstance(part, Derivative) for part in equation.clues.parts):
+        is_set_to_zero = any(Number("0") in link.sides for link in equation.chain)
+        return "it is a first-order condition" * is_set_to_zero
+    if head_of(left) and head_of(right):
+        return "it may be a condition, or a name for something"
+    for constant, other in ((left, right), (right, left)):
+        is_known_value = _has_call(claim, "E", "Var", "Cov") or _names(claim) & {"e", "eps", "H", "M", "h"}
+        if all(s.letter in _SIZES for s in symbols(constant)) and (head_of(other) or not is_known_value):
+            return "it sets a value"
+    return _by_left_side(equation, version)
+
+
+def _by_left_side(equation: Equation, version: Version) -> str:
+    head = head_of(equation.left.read)
+    if not head or not equation.is_first or not isinstance(version.claim, Chain):
+        return ""
+    symbol, used = head.symbol, _names(version.claim.sides[1])
+    if not symbol.accents and (symbol.letter in ("x", "X", "sigma", *_SIZES) or is_parameter(symbol)):
+        return f"it says what {symbol} is here"
+    if not symbol.accents and symbol.letter in ("y", "Y") and not used & {"e", "yhat"}:
+        return "it states a model"
+    is_fitted = symbol.letter in ("y", "Y") or (is_estimate(symbol) and not symbol.accents)
+    return f"it says what {symbol} is here" * (is_fitted and all(map(_OF_PREDICTORS.fullmatch, used)))
+
+
+def _is_about_errors(claim: Node) -> bool:
+    if isinstance(claim, tree.Distributed):
+        return _names(claim.subject) <= _ERRORS and not _has_call(claim.subject, "sum", "mean")
+    is_moment = _has_call(claim, "E", "Var", "Cov") and not _has_call(claim, "sum", "mean")
+    return is_moment and _names(claim) <= _ERRORS
+
+
+def by_conditions(equation: Equation, version: Version, prose: Prose) -> str:
+    """A usual condition, left unsaid or said further away, under which it holds."""
+    claim, clues = version.claim, equation.clues
+    may_vary = not clues.has_estimates or cues.HOLDING.search(prose.before(equation.at, 300))
+    if isinstance(claim, Chain) and may_vary and not _has_call(claim, "E", "Var", "Cov"):
+        estimated = _swapped(claim, _ESTIMATES) if clues.has_parameters else claim
+        changes = (_swapped(estimated, {"sigma": sigma}) for sigma in ("sigma", "s", "sqrt(SSE/n)"))
+        is_solved_for = clues.has_parameters or Symbol("sigma", "hat") not in clues.symbols
+        if is_solved_for and any(changed != claim and _holds(version, changed) for changed in changes):
+            return "it holds at the estimates, as a first-order condition does"
+    for conditions, why in _usual_conditions(equation, claim, prose):
+        chains = (parse_claim(condition) for condition in conditions.split(";"))
+        assumed = tuple(tree.Assume(chain) for chain in chains if isinstance(chain, Chain))
+        context = replace(version.context, declarations=(*version.context.declarations, *assumed))
+        if version._replace(context=context).status == "proved":
+            return why
+    return ""
+
+
+def _usual_conditions(equation: Equation, claim: Node, prose: Prose) -> Iterator[tuple[str, str]]:
+    text, clues = prose.section_text(equation.at), equation.clues
+    is_test = isinstance(claim, tree.Distributed) and not clues.has_parameters
+    if is_test or cues.NULL.search(text):
+        yield "beta = 0", "it holds under a null hypothesis"
+    if len({index for symbol in clues.symbols for index in symbol.script.indices} & {*"ijk"}) > 1:
+        yield "i != j", "it holds for two different cases"
+    if cues.CENTRING.search(text) or {"x", "X"} <= clues.letters:
+        for conditions in ("xbar = 0", "ybar = 0", "xbar = 0;ybar = 0"):
+            yield conditions, "it holds for centred data, which the text speaks of"
+
+
+def _holds(version: Version, claim: Node) -> bool:
+    return isinstance(claim, tree.Claim) and version._replace(claim=claim).status == "proved"
+
+
+def _swapped(claim: Node, names: dict[str, str]) -> Node:
+    return tree.replaced(claim, {Name(old): formula(new) for old, new in names.items()})
+
+
+def _names(node: Node) -> set[str]:
+    return {part.name for part in tree.walk(node) if isinstance(part, Name)}
+
+
+def _has_call(node: Node, *functions: str) -> bool:
+    return any(isinstance(part, Call) and part.function in functions for part in tree.walk(node))
+
+
+def _numbers(side: Node) -> set[str]:
+    """The numbers that no formula would have: not 0, 1 or 2, an exponent, or the 3 of n - 3."""
+    usual = {
+        id(part.right)
+        for part in parts(side)
+        if isinstance(part, Binary) and (part.operator == "^" or part.left == Symbol("n"))
+    }
+    return {p.digits for p in parts(side) if isinstance(p, Number) and id(p) not in usual} - {"0", "1", "2"}

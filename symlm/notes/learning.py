@@ -1,0 +1,75 @@
+"""Works out a document's notation from its words, its model lines and its definitions."""
+
+from symlm.latex.conventions import QUESTIONS
+from symlm.latex.symbols import is_known, is_weak
+from symlm.latex.written import Symbol, symbols
+from symlm.notes.equations import Equation
+from symlm.notes.glosses import stated_answers
+from symlm.notes.notation import Head, head_of
+from symlm.notes.trials import Trials
+
+# The questions that a definition of each letter can settle.
+_SETTLED_BY = {
+    "SSR": "SSR", "SSE": "SSR", "RSS": "RSS", "ESS": "RSS", "MSE": "MSE", "p": "p", "k": "k", "b": "b",
+    "e": "e sign", "eps": "eps sign", "u": "u sign", "s": "s divisor", "S": "Sxy divisor s",
+    "sigma": "sigma-hat divisor",
+}  # fmt: skip
+_GIVEN = {"x", "X", "y", "Y", "n", "N", "p", "k"}
+
+
+def learn(trials: Trials) -> None:
+    stated = [*stated_answers(trials.source.text)]
+    stated += [(*answer, line.at) for line in trials.model_lines.values() for answer in line.answers]
+    for key, answer, at in sorted(stated, key=lambda found: found[2]):
+        trials.notation.answer(key, answer, at)
+    heads = {
+        equation: head
+        for equation in trials.equations
+        if equation.is_first and equation.relation.text in ("=", ":=") and not equation.passed_over
+        if (head := head_of(equation.left.read)) and not trials.is_fixed(equation, head.symbol)
+        if equation not in trials.model_lines or head.symbol.letter not in ("y", "Y")
+    }
+    trials.defining = set(heads)
+    for equation, head in heads.items():
+        if not is_known(head.symbol) or (head.parameters and not trials.proof(equation)):
+            _own_symbol(trials, equation, head)
+        else:
+            _settle(trials, equation, head.symbol)
+            _usual_symbol(trials, equation, head)
+
+
+def _own_symbol(trials: Trials, equation: Equation, head: Head) -> None:
+    notation, stem = trials.notation, head.symbol.stem
+    proof = trials.proof(equation) if is_weak(head.symbol) and stem not in notation.defined else None
+    if proof and not proof.arbitrary:
+        notation.confirmed.add(stem)
+    else:
+        notation.define(equation, head, trials.source.line(equation.at))
+
+
+def _settle(trials: Trials, equation: Equation, symbol: Symbol) -> None:
+    """A definition that is true under some answers to a question, but not all, gives the answer."""
+    for key in _SETTLED_BY.get(symbol.letter, "").split():
+        question = QUESTIONS[key]
+        if question.firm and key in trials.notation.answers and not trials.prose.defines(equation.at):
+            continue
+        answers = trials.support(equation, key, list(question.answers))
+        if answers and len(answers) < len(question.answers) and not {"regression", "residual"} <= {*answers}:
+            trials.notation.answer(key, answers[0], equation.at)
+
+
+def _usual_symbol(trials: Trials, equation: Equation, head: Head) -> None:
+    """An equation that starts with a usual symbol, and is not proved, may give it a new meaning."""
+    symbol, used, clues = head.symbol, symbols(*equation.sides[1:]), equation.clues
+    if (not used and len(equation.sides) == 2) or trials.proof(equation):
+        return
+    is_given = symbol.letter in _GIVEN and not symbol.accents
+    is_deviation = symbol.letter in ("x", "y") and is_given and Symbol(symbol.letter.upper(), "bar") in used
+    is_mean = symbol.letter in ("y", "Y") and symbol.accents == "hat" and clues.has_parameters
+    is_said = equation.relation.text == ":=" or trials.prose.defines(equation.at)
+    if is_deviation or (is_mean and not clues.has_estimates) or (is_said and not is_given):
+        trials.notation.define(equation, head, trials.source.line(equation.at))
+    is_clear = used and all(is_known(s) or s.stem in trials.notation.defined for s in used)
+    is_list = equation.right.read == "it has an ellipsis" or "numbers" in trials.obstacle(equation)
+    if not (is_clear or is_given or is_list or any(map(trials.proof, equation.chain[1:]))):
+        trials.notation.blur(symbol, equation.at)

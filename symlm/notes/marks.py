@@ -1,0 +1,81 @@
+"""The mark that one equation of a document gets."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from symlm.checking.result import Result
+from symlm.latex.readings import Version
+from symlm.syntax.printer import show, show_in_context
+from symlm.syntax.script import Entry
+
+Verdict = Literal["proved", "refuted", "error", "undecided", "skipped"]
+
+
+@dataclass
+class Mark:
+    verdict: Verdict
+    reason: str = ""  # why it is skipped, undecided or an error
+    version: Version | None = None  # how it was read
+    result: Result | None = None  # with the counterexample, if it is refuted
+    remarks: list[str] = field(default_factory=list)
+    file: str = ""
+    line: int = 0
+    cell: int | None = None
+    latex: str = ""
+    seconds: float = 0.0
+
+    @property
+    def is_finding(self) -> bool:
+        return self.verdict in ("refuted", "error")
+
+    @property
+    def claim(self) -> str:
+        """As it was read, or as it was written if it was not."""
+        return show(self.version.claim) if self.version else self.latex
+
+    @property
+    def model(self) -> str | None:
+        return show(self.version.context.model) if self.version else None
+
+    @property
+    def reading(self) -> list[str]:
+        return list(self.version.reading.notes) if self.version else []
+
+    @property
+    def slips(self) -> list[str]:
+        return [*self.remarks, *(self.result.slips if self.result and not self.remarks else [])]
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+    @property
+    def headline(self) -> str:
+        if self.verdict == "skipped":
+            return f"skipped: {self.reason}"
+        where = f" {'in' if self.verdict == 'error' else 'for'} {self.model}" if self.model else ""
+        return f"{self.verdict}{where}" + f": {self.reason}" * bool(self.reason)
+
+    def to_dict(self, steps: bool = False) -> dict[str, Any]:
+        sentences = [self.headline[0].upper() + self.headline[1:], *self.slips]
+        sentences += ["Reading: " + "; ".join(self.reading)] * bool(self.reading)
+        found: dict[str, Any] = {"file": self.file, "line": self.line} | (
+            {"cell": self.cell} if self.cell else {}
+        )
+        found |= {"latex": self.latex, "claim": self.claim, "model": self.model, "verdict": self.verdict}
+        found |= {"seconds": round(self.seconds, 6), "reading": self.reading}
+        found["message"] = " ".join(s if s.endswith((".", "?")) else s + "." for s in sentences)
+        if self.reason:
+            found["reason"] = self.reason
+        if self.verdict == "proved" and self.version:
+            line = show_in_context(self.version.claim, self.version.context)
+            found["steps"] = (
+                self.proof().to_dict()["steps"] if steps else [{"claim": line, "reason": "by algebra"}]
+            )
+        if self.result and self.result.counterexample:
+            found |= {"counterexample": self.result.counterexample.to_dict(), "slips": self.slips}
+        return found
+
+    def proof(self) -> Result:
+        assert self.version
+        return Result.of(Entry(self.line, self.latex, self.version.context, self.version.claim))

@@ -1,0 +1,112 @@
+"""The report on some documents: as a compiler would print it, or typeset with a mark on each equation."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from symlm.checking.result import witness_lines
+from symlm.documents import model as page
+from symlm.documents.formats import Shown, notation_named, save
+from symlm.notes.marks import Mark
+
+_SIGNS = {"proved": "✓", "refuted": "✗", "error": "✗", "undecided": "?", "skipped": "–"}
+
+
+@dataclass
+class Checked:
+    """One document."""
+
+    name: str
+    marks: list[Mark]
+    reading: list[str] = field(default_factory=list)
+    is_strict: bool = False
+
+
+@dataclass(repr=False)
+class Report(Shown):
+    files: list[Checked]
+    shows_all: bool = False  # in print, the proved and skipped equations too
+
+    @property
+    def equations(self) -> list[Mark]:
+        return [mark for file in self.files for mark in file.marks]
+
+    @property
+    def findings(self) -> list[Mark]:
+        return [mark for mark in self.equations if mark.is_finding]
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(mark.verdict for mark in self.equations)
+
+    def verdict(self, strict: bool = False) -> str:
+        """The worst that fails the run, or `proved`. Only findings do, unless it is strict."""
+        is_open = any(m.verdict == "undecided" for f in self.files if strict or f.is_strict for m in f.marks)
+        found = (verdict for verdict in ("error", "refuted") if self.counts[verdict])
+        return next(found, "undecided" if is_open else "proved")
+
+    @property
+    def summary(self) -> str:
+        counts, files = self.counts, len(self.files)
+        parts = [f"{counts[verdict]} {verdict}" for verdict in ("proved", "refuted", "undecided", "skipped")]
+        parts[2:2] = [_counted(counts["error"], "error")] * bool(counts["error"])
+        return (
+            _counted(counts.total(), "equation")
+            + f" in {files} files" * (files > 1)
+            + ": "
+            + ", ".join(parts)
+        )
+
+    def document(self) -> page.Document:
+        paragraphs = []
+        for file in self.files:
+            shown = (m for m in file.marks if self.shows_all or m.is_finding or m.verdict == "undecided")
+            paragraphs += ["\n".join(_printed(mark)) for mark in shown]
+            if file.reading:
+                paragraphs.append("\n    ".join([f"{file.name} was read with", *file.reading]))
+        return page.Document("", [page.Verbatim("\n\n".join([*paragraphs, self.summary]))])
+
+    def typeset(self) -> page.Document:
+        blocks: list[page.Block] = [page.Paragraph(page.Strong(self.summary))]
+        for file in filter(lambda file: file.marks, self.files):
+            blocks += [
+                page.Heading(file.name),
+                *[page.Paragraph(f"Read with {'; '.join(file.reading)}.")] * bool(file.reading),
+            ]
+            for mark in filter(lambda mark: mark.is_finding, file.marks):
+                blocks += [page.Heading(f"✗ Line {mark.line}: {mark.headline}", 2)]
+                blocks += [page.Display(mark.version.claim)] if mark.version else []
+                blocks += [page.Verbatim("\n".join(_printed(mark)[1:]))] * bool(mark.latex)
+            blocks += [page.Heading("Every equation", 2), _table(file.marks)]
+        return page.Document("Equations checked by symlm", blocks)
+
+    def save(self, path: str | Path, notation: str | None = None) -> None:
+        """Writes every equation with its mark, in the format that the ending names."""
+        save(self.typeset(), path, notation_named(notation))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _printed(mark: Mark) -> list[str]:
+    lines = [f"{mark.place}: {f'(cell {mark.cell}) ' * bool(mark.cell)}{mark.headline}"]
+    lines += [f"    {mark.latex}"] * bool(mark.latex)
+    if mark.version and mark.verdict != "skipped":
+        lines += [
+            f"    read as  {mark.claim}",
+            *[f"    where    {'; '.join(mark.reading)}"] * bool(mark.reading),
+        ]
+    if mark.result and mark.result.counterexample:
+        lines += ["", *witness_lines(mark.result.counterexample), *[""] * bool(mark.slips)]
+    return lines + [f"    {slip}" for slip in mark.slips]
+
+
+def _table(marks: Sequence[Mark]) -> page.Table:
+    def row(mark: Mark) -> list[page.Prose]:
+        maths: page.Prose = mark.version.claim if mark.version else page.Code(mark.latex)
+        verdict = f"{_SIGNS[mark.verdict]} {mark.headline}"
+        return [str(mark.line), maths, page.Strong(verdict) if mark.is_finding else verdict]
+
+    return page.Table(["Line", "Equation", "Mark"], [row(mark) for mark in marks], "rll")

@@ -1,0 +1,176 @@
+"""Marks every equation of one document.
+
+Any standard reading that the document allows is enough for a proof. A finding needs far more: every
+such reading must fail, each symbol must be sure, and nothing in the equation's form or in the words
+around it may suggest that it is a definition, a condition or about another model.
+"""
+
+import time
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+from symlm.checking.result import Result
+from symlm.latex.conventions import QUESTIONS, usual
+from symlm.latex.readings import Survey, Version
+from symlm.latex.symbols import is_known
+from symlm.latex.written import Symbol
+from symlm.notes import excuses
+from symlm.notes.doubts import doubt, may_be_residual
+from symlm.notes.equations import Equation
+from symlm.notes.learning import learn
+from symlm.notes.marks import Mark
+from symlm.notes.trials import Trials
+from symlm.syntax.printer import show
+from symlm.syntax.script import Entry
+
+_KEPT_TO = ("SSR", "p", "k", "e", "divisor")  # one answer for the whole document
+_BINDING = (*_KEPT_TO, "RSS", "eps", "u", "Sxy", "sigma-hat", "MSE")  # once the document has given one
+
+
+def _skipped(reason: str, version: Version | None = None) -> Mark:
+    return Mark("skipped", reason, version)
+
+
+class Review:
+    def __init__(self, trials: Trials, seconds: float) -> None:
+        self.trials, self.seconds = trials, seconds
+        self.source, self.prose, self.notation = trials.source, trials.prose, trials.notation
+        self.marks: dict[Equation, Mark] = {}
+        self.previous = {second: first for first, second in pairwise(trials.equations)}
+
+    def marked(self) -> list[Mark]:
+        learn(self.trials)
+        for equation in self.trials.equations:
+            self.mark(equation)
+        for key in _KEPT_TO:
+            self.keep_to_one_answer(key)
+        for second, first in self.previous.items():
+            self.blame_once(first, second)
+        return [self.marks[equation] for equation in sorted(self.marks, key=lambda e: e.at)]
+
+    def mark(self, equation: Equation) -> None:
+        start, at = time.perf_counter(), equation.at
+        mark = self.judged(equation)
+        mark.file, mark.line, mark.cell = self.source.name, self.source.line(at), self.source.cell(at)
+        mark.latex, mark.seconds = equation.text, time.perf_counter() - start
+        self.marks[equation] = mark
+
+    # The document as a whole
+
+    def keep_to_one_answer(self, key: str) -> None:
+        """Where no definition settles a question, the answer that most equations need holds for all."""
+        given = {
+            equation: answer
+            for equation, mark in self.marks.items()
+            if mark.version and (answer := mark.version.reading.answers.get(key))
+            if key not in self.notation.allowed(equation)
+        }
+        needed = {e: answer for e, answer in given.items() if self.marks[e].verdict == "proved"}
+        if set(needed.values()) <= {usual(key)[0]}:
+            return
+        support = {equation: self.trials.support(equation, key, usual(key)) for equation in needed}
+        needed = {equation: answers[0] for equation, answers in support.items() if len(answers) == 1}
+        for winner, _ in Counter(needed.values()).most_common(1):
+            self.notation.answer(key, winner, next(e.at for e, answer in needed.items() if answer == winner))
+            self.notation.by_use.add(key)
+            for equation in (equation for equation, answer in given.items() if answer != winner):
+                self.mark(equation)
+
+    def blame_once(self, first: Equation, second: Equation) -> None:
+        """One wrong side breaks the link before it and the link after it. Only the first is reported."""
+        cause, mark = self.marks[first], self.marks[second]
+        if not cause.is_finding or second.left is not first.right or mark.verdict in ("proved", "skipped"):
+            return
+        around = replace(second, left=second.right if cause.reason == mark.reason != "" else first.left)
+        if second.relation.text == "~" or self.trials.proof(around):
+            reason = f"it follows the slip that is reported on line {cause.line}"
+            self.marks[second] = replace(mark, verdict="skipped", reason=reason, result=None)
+
+    # One equation
+
+    def judged(self, equation: Equation) -> Mark:
+        if obstacle := self.trials.obstacle(equation):
+            return _skipped(obstacle)
+        whole, elsewhere = Survey(), None
+        defined = self.notation.symbols_defined.get(equation)
+        for survey, is_in_force in self.trials.surveys(equation):
+            if is_in_force and survey.proof:
+                return Mark("proved", version=survey.proof)
+            if is_in_force:
+                whole.extend(survey)
+            elif (elsewhere := survey.proof) or defined or not whole.versions or whole.versions[0].arbitrary:
+                break
+        if defined:
+            return _skipped(f"it defines {defined}" + " in its own way" * is_known(defined))
+        if not whole.versions:
+            return _skipped(whole.obstacles[0])
+        if elsewhere:
+            return _skipped(f"it holds for {show(elsewhere.context.model)}, which may be meant", elsewhere)
+        version = whole.likeliest
+        if version.status in ("loose", "meaningless"):
+            liberty = "it treats vectors entry by entry" if version.status == "loose" else version.fault
+            return _skipped(version.reading.doubt or _as_clause(liberty), version)
+        reason = doubt(self.trials, equation, version, whole) or self.excuse(equation, version)
+        return _skipped(reason, version) if reason else self.finding(equation, version, whole)
+
+    def excuse(self, equation: Equation, version: Version) -> str:
+        """Why it may be meant for some data only."""
+        statement, at = equation.statement, equation.at
+        if version.status == "misfit":
+            return excuses.for_misfit(equation, version, self.prose)
+        if reason := excuses.by_form(equation, version):
+            if reason == excuses.ABOUT_ERRORS and "Var" in show(version.claim):
+                self.notation.blur(Symbol("sigma"), at)
+            return reason
+        if condition := self.prose.condition(at, " ".join(statement.remarks)):
+            return f"the text sets a condition ({condition})"
+        if special := self.prose.special_data(at):
+            return f"the text speaks of special data ({special})"
+        premise = self.marks.get(self.previous.get(equation.chain[0], equation))
+        if statement.leads or (statement.follows and not (premise and premise.verdict == "proved")):
+            return "it is one side of an implication"
+        return excuses.by_conditions(equation, version, self.prose)
+
+    def finding(self, equation: Equation, version: Version, survey: Survey) -> Mark:
+        remarks = []
+        for key, given in version.reading.answers.items():
+            others = (
+                [answer for answer in QUESTIONS[key].answers if answer != given] if key in QUESTIONS else []
+            )
+            for answer in self.trials.support(equation, key, others)[:1]:
+                condition = QUESTIONS[key].answers[answer]
+                if (objection := self.objection(equation, key, given)) is None:
+                    unlike = ", unlike other equations here" * (key in self.notation.by_use)
+                    return _skipped(f"it holds if {condition}{unlike}", version)
+                remarks += [f"It holds if {condition}, but {objection}."] * bool(objection)
+        if version.status == "misfit":
+            return Mark("error", version.fault, version, remarks=remarks)
+        open_versions = {(v.claim, v.context): v for v in survey.versions if v.status == "open"}
+        results = []
+        for other in [version, *(v for v in open_versions.values() if v is not version)]:
+            results.append(Result.of(Entry(0, equation.text, other.context, other.claim), self.seconds))
+            if (verdict := results[-1].verdict) in ("proved", "undecided"):
+                return Mark(verdict, results[-1].judgement.reason, other)
+        if not (error := results[0].error):
+            return Mark("refuted", "", version, results[0], remarks)
+        if error.cause.startswith("This is never defined"):
+            return Mark("error", "It is never defined: a denominator is always zero.", version)
+        return _skipped(_as_clause(error.cause), version)
+
+    def objection(self, equation: Equation, key: str, given: str) -> str | None:
+        """What rules out another answer to a question than the one given; None if nothing does."""
+        book, places = equation.settings.book, self.notation.answers.get(key, {})
+        if book and key in book.answers:
+            return f"the notation {book.name} has it otherwise"
+        if key in ("RSS", "e") and not places:
+            return ""
+        if key in ("e", "eps", "u") and given == "error" and may_be_residual(self.trials, equation, key):
+            return None
+        if given in places and key in _BINDING and (key == "SSR" or key not in self.notation.by_use):
+            return f"line {self.source.line(places[given])} has it otherwise"
+        return None
+
+
+def _as_clause(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:].rstrip(".")

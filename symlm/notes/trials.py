@@ -1,0 +1,91 @@
+"""Tries a document's equations under the readings and models that it allows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from symlm.latex.claims import CLAIMED, DISTINCT, distinct_indices
+from symlm.latex.conventions import Allowed
+from symlm.latex.notations import names_of
+from symlm.latex.readings import Survey, Version, surveyed
+from symlm.latex.setting import Setting
+from symlm.latex.symbols import is_known, is_weak
+from symlm.latex.written import Symbol, free_indices, symbols
+from symlm.notes.equations import Equation
+from symlm.notes.models import Models, model_line
+from symlm.notes.notation import Notation
+from symlm.notes.prose import Prose
+from symlm.notes.sources import Source
+
+_NO_CLAIMS = {"≈": "it is an approximation", "→": "it is a limit or a mapping", "∈": "it is no equation"}
+
+
+class Trials:
+    def __init__(self, source: Source, prose: Prose, equations: Sequence[Equation]) -> None:
+        self.source, self.prose, self.equations = source, prose, equations
+        self.model_lines = {e: line for e in equations if not e.passed_over and (line := model_line(e))}
+        self.models = Models(list(self.model_lines.values()), prose)
+        self.notation = Notation(prose)
+        self.defining: set[Equation] = (
+            set()
+        )  # those that may be definitions, and so cannot lean on later ones
+        self.stems = {symbol.stem for equation in equations for symbol in equation.clues.symbols}
+
+    def obstacle(self, equation: Equation) -> str:
+        """Why it is not worth reading at all."""
+        relation, sides, found = equation.relation.text, equation.sides, equation.clues.symbols
+        if reason := equation.passed_over or _NO_CLAIMS.get(relation):
+            return reason
+        if equation in self.model_lines:
+            return "it states the model"
+        if "null hypothesis" in equation.statement.remarks and not symbols(*sides[1:]):
+            return "it is a hypothesis"
+        if len(sides) < 2:
+            return next(side.read for side in (equation.left, equation.right) if isinstance(side.read, str))
+        if not found:
+            return "it has worked numbers"
+        if found[0].letter in "ij" and set(sides) <= {*found} and not found[0].below:
+            return "it says where an index runs"
+        is_mean = found[0].accents.endswith("bar")
+        if found == [side for side in sides if side == found[0]] and not found[1:] and not is_mean:
+            is_value = relation in CLAIMED - {"<=", ">="} and not self.is_fixed(equation, found[0])
+            if is_value and not equation.settings.context.declarations:
+                return "it sets a value"
+        has_meaning = equation.settings.context.model or any(
+            is_known(s) or is_weak(s) or s.stem in self.notation.defined or self.is_fixed(equation, s)
+            for s in found
+        )
+        return "" if has_meaning else "it is not about the model"
+
+    def is_fixed(self, equation: Equation, symbol: Symbol) -> bool:
+        names = names_of(equation.settings.book, equation.settings.context)
+        return symbol in names or symbol.stem in names
+
+    def surveys(self, equation: Equation, allowed: Allowed | None = None) -> Iterator[tuple[Survey, bool]]:
+        """For each model that may be meant, the readings, and whether that model is in force."""
+        context, passage = equation.settings.context, equation.passage
+        distinct = DISTINCT.search(self.source.text, max(0, passage.start - 80), passage.end + 80)
+        if distinct and {*distinct.groups()} <= {i for side in equation.sides for i in free_indices(side)}:
+            context = distinct_indices(context, distinct)
+        setting = Setting(
+            context,
+            {**self.notation.allowed(equation), **(allowed or {})},
+            names_of(equation.settings.book, context),
+            partial(self.notation.definitions, user=equation, only_earlier=equation in self.defining),
+            self.notation.confirmed,
+            in_document=True,
+        )
+        for model, is_in_force in self.models.candidates(equation):
+            here = replace(setting, context=replace(context, model=model))
+            yield surveyed(equation.sides, [equation.relation.text], here), is_in_force
+
+    def proof(self, equation: Equation, allowed: Allowed | None = None) -> Version | None:
+        for survey, is_in_force in () if self.obstacle(equation) else self.surveys(equation, allowed):
+            if not is_in_force or survey.proof:
+                return survey.proof if is_in_force else None
+        return None
+
+    def support(self, equation: Equation, key: str, answers: Sequence[str]) -> list[str]:
+        """The answers to one question under which the equation is proved."""
+        proofs = ((answer, self.proof(equation, {key: [answer]})) for answer in answers)
+        return [answer for answer, proof in proofs if proof and key in proof.reading.answers]
