@@ -137,7 +137,7 @@ def test_a_reason_that_plays_no_part_fails(idle):
         ("(ybar - b1 xbar)", "(ybar + b1 xbar)", 5, "refuted", "Refuted"),
         ("(ybar - b1 xbar)", "(ybar - b1 xbr)", 5, "error", "Unknown name xbr"),
         ("statement: b0 + b1 xbar = ybar", "statement: b1 = Sxy/Sxx", 3, "error", "arrives at"),
-        ("statement: b0 + b1 xbar = ybar", "statement: b0 + b1 xbar > ybar", 3, "error", "arrives at"),
+        ("statement: b0 + b1 xbar = ybar", "statement: b0 + b1 xbar > ybar", 3, "refuted", "Refuted"),
         ("algebra\n", "algebra\nwithout luck:\n  fails: model y ~ x; sum(e) = 0", 8, "error", "it is proved"),
     ],
 )
@@ -178,6 +178,17 @@ def test_a_result_whose_assumptions_are_not_met_cannot_be_cited(model, claim, re
     fault = fault_of(one_step(f"model {model}", claim, reason))
     assert (fault.line, fault.verdict) == (4, "error")
     assert words in fault.message
+
+
+def test_a_chain_that_divides_by_zero_does_not_prove_its_statement():
+    text = """given: model y ~ 1; any a, c; assume a c = 0
+statement: c = 0
+proof:
+  c = (a c)/a by algebra
+    = 0/a by assumption
+    = 0 by algebra"""
+    fault = fault_of(text)
+    assert (fault.line, fault.verdict) == (2, "refuted")
 
 
 def write(folder, name, claim, reason):

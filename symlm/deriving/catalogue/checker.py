@@ -69,6 +69,9 @@ class _Checker:
                 yield self._attempt(entry, _is_justified, line, context, earlier, cited)
             earlier[passage.label] = passage.conclusion
         for entry in derivation.statements:
+            # True links do not make a true chain: a middle term may be undefined where the ends differ.
+            if all(line.claim != entry.claim for line in derivation.lines):
+                yield self._untrue(entry)
             if not _is_shown(entry.claim, derivation):
                 yield Fault(
                     entry.line, "error", "No line of the proof arrives at this statement.", entry.text
