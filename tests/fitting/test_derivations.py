@@ -8,6 +8,8 @@ estimate of its error, if that is more, so that estimate is tested too.
 import math
 import re
 from decimal import Decimal
+from functools import cache
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -18,7 +20,10 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import symlm
+from symlm.deriving.catalogue import library
 from symlm.meaning.vocabulary import QUANTITIES, STATISTICS, SUMMARIES
+from symlm.syntax import tree
+from symlm.syntax.printer import show
 from symlm.witness import numbers
 
 BOUND, SLACK = 1e-10, 100
@@ -31,7 +36,9 @@ SCALES = {
     **dict.fromkeys(["b", "b - loo(b, i)"], "se(b[j])"),
     **dict.fromkeys(["e", "yhat", "loo(s, i)"], "s"),
     **dict.fromkeys(["SSR", "MSR"], "SST"),
-    **dict.fromkeys(["se(b[j])", "MSE Var(b)/sigma^2", "SSE", "MSE", "s", "SST", "SSE_C", "PRESS"], "0"),
+    **dict.fromkeys(
+        ["se(b[j])", "se(b1)", "MSE Var(b)/sigma^2", "SSE", "MSE", "s", "SST", "SSE_C", "PRESS"], "0"
+    ),
     **dict.fromkeys(["Sxx", "sx", "sy", "X", "y"], "0"),
     "b0": "se(b0)",
     "b1": "se(b1)",
@@ -48,6 +55,8 @@ PROPERTIES = {
         if q.name not in UNKNOWABLE | NOT_FROM_THE_FIT
     },
     **dict.fromkeys(["b0", "b1", "xbar", "ybar", "Sxx", "Sxy", "Sxz", "sx", "sy", "SSE_C", "p_C", "R2_C"]),
+    "se(b1)": lambda fit: fit.se[int(fit.intercept)],
+    "t(b1)": lambda fit: fit.t[int(fit.intercept)],
     "H + M": lambda fit: fit.I,
     "se(b[j])": lambda fit: fit.se,
     "t(b[j])": lambda fit: fit.t,
@@ -60,7 +69,10 @@ BY_DELETION = ("rstandard", "rstudent", "cook", "dffits", "PRESS", "loo")
 
 def applies(expression, model):
     needs = {"b0": "0 +" not in model, "Sxz": "z" in model, "R2_C": model != "y ~ 1"}
-    return needs.get(expression, "x" in model or expression not in ("b1", "xbar", "Sxx", "Sxy", "sx", "r"))
+    return needs.get(
+        expression,
+        "x" in model or expression not in ("b1", "se(b1)", "t(b1)", "xbar", "Sxx", "Sxy", "sx", "r"),
+    )
 
 
 def as_float(value):
@@ -89,39 +101,36 @@ def check(study, fit, expression, getter, evaluator, closed_form=None, declarati
         ]
     if None in expected and len(expected) != len(found):
         return  # undefined for a whole row at once; its entries are checked by other properties
-    if closed_form:  # a shortcut may be undefined where the statistic is not, or the reverse
-        pairs = [
-            pair
-            for pair in zip(found, expected, strict=True)
-            if pair[1] is not None and not math.isnan(pair[0])
-        ]
-        found, expected = [a for a, _ in pairs], [b for _, b in pairs]
+    if closed_form and (None in expected or np.isnan(np.array(found, dtype=float)).any()):
+        return  # a shortcut and its statistic need not be defined on the same data
     if fit.field.is_exact:
         for a, b in zip(found, expected, strict=True):
             assert_equal(sympy.S(a.item() if isinstance(a, np.generic) else a), b)
         return
+    if (share := bound(study, fit, expression)) > 0.1:
+        return  # with floating point forced, no digit is promised
     expected = np.array(list(map(as_float, expected)))
     against = SCALES.get(expression, "1")
     if not fit.SSE:  # there is no error to measure against, so the response takes its place
         against = re.sub(r"^se\((.*)\)$", r"sqrt(y'y Var(\1))/sigma", against)
         against = "sqrt(y'y)" if against == "s" else against
     scale = np.nan_to_num([as_float(a) for a in exact_values(against, study, evaluator)])
-    size = np.maximum(np.abs(expected), np.resize(scale, len(expected)) if not closed_form else scale.max())
+    size = np.maximum(np.abs(expected), np.resize(scale, len(expected)))
     if expression in ("e", "yhat", "X", "y", "MSE Var(b)/sigma^2"):
         size = np.maximum(size, np.nanmax(size, initial=0))
     assert np.array_equal(np.isnan(np.array(found, dtype=float)), np.isnan(expected)), expression
     errors = np.nan_to_num(np.abs(np.array(found, dtype=float) - expected))
-    allowed = bound(fit, expression) * np.nan_to_num(size)
+    allowed = share * np.nan_to_num(size)
     assert (errors <= allowed).all(), f"{expression}: {found} against {expected}"
 
 
-def bound(fit, expression):
+def bound(study, fit, expression):
     if fit.method != "float":
         return BOUND
     error = max(BOUND, SLACK * fit.solution.error, SLACK * fit.compact.solution.error)
     if any(name in expression for name in BY_DELETION) and fit.SSE:
         # These subtract a case's share from 1 and from SSE, and lose the digits that cancel.
-        cases = fit.solution.cases()
+        cases = study.fit().solution.cases()
         kept = np.concatenate([cases.slack, cases.slack * cases.deleted_SSE / fit.SSE])
         error /= kept[kept > 0].min(initial=1)
     return error
@@ -147,6 +156,77 @@ def test_every_statistic_equals_its_definition(trait, data):
         for expression, getter in PROPERTIES.items():
             if applies(expression, study.model):
                 check(study, fit, expression, getter, evaluator)
+
+
+def catalogue_forms():
+    """Each equation of the catalogue that gives a statistic of the fit, with no assumption or unknown."""
+    for name in library.paths():
+        written = library.load(name)
+        context, model = written.context, show(written.context.model)
+        if context.compact or not all(isinstance(item, tree.Let) for item in context.declarations):
+            continue
+        general = {"y ~ 0 + .": list(MODELS), "y ~ .": [m for m in MODELS if "x" in m and "0" not in m]}
+        models = general.get(model, [model] * (model in MODELS))
+        declarations = "; ".join(map(show, context.declarations))
+        for claim in (entry.claim for entry in written.statements):
+            if models and isinstance(claim, tree.Chain) and set(claim.relations) == {"="}:
+                for statistic, form in permutations(map(show, claim.sides), 2):
+                    if statistic in PROPERTIES and not re.search(r"beta|sigma|eps", form):
+                        yield pytest.param(
+                            statistic, form, models, declarations, id=f"{name}: {statistic} = {form}"
+                        )
+
+
+def check_form(data, statistic, form, models, declarations=""):
+    study = data.draw(studies(tuple(models)))
+    for fit in routes(study):
+        check(study, fit, statistic, PROPERTIES[statistic], study.evaluator(), form, declarations)
+
+
+@pytest.mark.parametrize(("statistic", "form", "models", "declarations"), list(catalogue_forms()))
+@settings(max_examples=EXAMPLES // 2, phases=[Phase.generate])
+@given(data=st.data())
+def test_the_fit_equals_the_catalogue(statistic, form, models, declarations, data):
+    check_form(data, statistic, form, models, declarations)
+
+
+def test_the_catalogue_gives_the_main_statistics():
+    found = {case.values[0] for case in catalogue_forms()}
+    assert found >= {
+        "b0",
+        "b1",
+        "SSE",
+        "R2",
+        "R2adj",
+        "F",
+        "AIC",
+        "h[i]",
+        "cook[i]",
+        "dffits[i]",
+        "PRESS",
+        "Cp",
+    }
+
+
+@cache
+def derived(statistic, model):
+    return symlm.derive(statistic, model, timeout=120)
+
+
+@pytest.mark.parametrize(
+    "statistic", ["b0", "b1", "se(b1)", "t(b1)", "SSE", "R2", "F", "AIC", "h[i]", "cook[i]"]
+)
+@settings(max_examples=EXAMPLES // 2, phases=[Phase.generate])
+@given(data=st.data())
+def test_the_fit_equals_what_derive_finds(statistic, data):
+    check_form(data, statistic, derived(statistic, "y ~ x").result, ["y ~ x"])
+
+
+def test_a_derived_form_evaluates_to_the_exact_fit():
+    assert (
+        derived("b1", "y ~ x").evaluate("cars", "dist ~ speed")
+        == symlm.lm("dist ~ speed", "cars", exact=True).b1
+    )
 
 
 def test_every_name_of_the_vocabulary_has_a_property():

@@ -208,7 +208,7 @@ class FloatSolution(Solution):
         for cases, block in self._blocks(self.matrix):
             units = wanted @ block
             e[cases], h[cases] = units[-1], np.einsum("ij,ij->j", units[:-1], units[:-1])
-        noise = 100 * self.error + 1e-13
+        noise = 10 * self.error + 1e-13  # a smaller share cannot be told from zero
         h[h > 1 - noise] = 1
         e[h == 1] = 0
         slack = 1 - h

@@ -14,6 +14,7 @@ from symlm.fitting.design.matrix import INTERCEPT, DesignColumn, Matrix
 from symlm.fitting.results import Record, Results
 from symlm.fitting.solvers.choice import solve
 from symlm.fitting.solvers.fields import floats
+from symlm.fitting.solvers.threads import one_thread
 from symlm.fitting.statistics import distributions
 from symlm.fitting.statistics.collinearity import inflation
 from symlm.fitting.statistics.influence import Influence
@@ -107,15 +108,14 @@ def _chance_negative(weights: Array) -> float:
 def _normal_tails(fit: Influence, statistic: float) -> tuple[float, float]:
     """From the statistic's exact mean and variance, with A = D'D for the differencing matrix D."""
     X = _weighted_X(fit)
-    X /= np.linalg.norm(X, axis=0)
-    root = (
-        np.linalg.cholesky(X.T @ X, upper=True)
-        if floats(inflation(fit))[int(fit.intercept) :].max(initial=1) < 1e6
-        else np.linalg.qr(X, mode="r")
-    )
-    steps = np.diff(X @ np.linalg.inv(root), axis=0)
-    inner = steps.T @ steps
-    bends = (np.diff(steps, axis=0) ** 2).sum() + (steps[[0, -1]] ** 2).sum()
+    with one_thread(fit.p):
+        if floats(inflation(fit))[int(fit.intercept) :].max(initial=1) > 1e6:
+            X = np.linalg.qr(X).Q
+        to_basis = np.linalg.inv(np.linalg.cholesky(X.T @ X, upper=True))
+        X = np.diff(X, axis=0)
+        inner, ends = to_basis.T @ (X.T @ X) @ to_basis, X[[0, -1]] @ to_basis
+        X = np.diff(X, axis=0)
+        bends = np.trace(to_basis.T @ (X.T @ X) @ to_basis) + (ends**2).sum()
     first = 2 * (fit.n - 1) - np.trace(inner)
     second = 2 * (3 * fit.n - 4) - 2 * bends + (inner**2).sum()
     mean = first / fit.df_error

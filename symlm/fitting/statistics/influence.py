@@ -12,6 +12,7 @@ from symlm.fitting.data.table import rows_listing
 from symlm.fitting.results import Labelled, Results
 from symlm.fitting.solvers.fields import floats
 from symlm.fitting.solvers.solution import Cases
+from symlm.fitting.solvers.threads import one_thread
 from symlm.fitting.statistics.distributions import t_pvalue
 from symlm.fitting.statistics.estimates import Estimates
 
@@ -107,7 +108,12 @@ class Influence(Estimates):
         number, field, slack = int(kind[2]), self.field, self._cases.slack
         shrinkage = [self.one, self.one * self.df_error / self.n, slack, slack**2][number]
         pulls = self._pulls(self.one if self.df_error else self.one * field.nan)
-        return self._by_coefficient(pulls.T @ (pulls * field.ratio(self.one, shrinkage)[:, None]))
+        growth = field.ratio(self.one, shrinkage)[:, None]
+        with one_thread(self.p):
+            blocks = (cases for cases, _ in self.design.matrix.blocks(2**14))
+            return self._by_coefficient(
+                sum(pulls[cases].T @ (pulls[cases] * growth[cases]) for cases in blocks)
+            )
 
     def robust(self, kind: str = "HC3") -> Results:
         """The coefficient table with standard errors that allow for unequal variances."""
