@@ -13,7 +13,7 @@ from symlm.documents.terminal import plain
 from symlm.steps.step import Step
 from symlm.syntax import tree
 from symlm.syntax.formula import DOT, expand
-from symlm.syntax.printer import show
+from symlm.syntax.printer import show, show_context
 from symlm.syntax.script import Context
 
 if TYPE_CHECKING:
@@ -148,7 +148,7 @@ def setting(context: Context) -> list[Prose]:
         kind = "an intercept and any number of predictors" if model.intercept else "any design matrix"
         text = [f"The model has {kind} (", formula, ")"]
     text += [", and Model C is ", page.Code(show(context.compact))] if context.compact else []
-    text.append(".")
+    text += [".", page.Unseen.of(show_context(context))]
     for statement, group in groupby(context.declarations, type):
         items = [_declared(item) if isinstance(item, tree.Declare) else item for item in group]
         opening = {tree.Declare: " Take ", tree.Let: " Let ", tree.Assume: " Assume "}[statement]

@@ -22,7 +22,8 @@ class Book:
 
     @cached_property
     def notation(self) -> Notation:
-        return Notation({**self.symbols, **self.own}, self.transpose, self.counts_slopes, self.name)
+        name = self.name if self.name in BOOKS else ""  # a user's own file may not be at hand later
+        return Notation({**self.symbols, **self.own}, self.transpose, self.counts_slopes, name)
 
     @property
     def answers(self) -> dict[str, list[str]]:

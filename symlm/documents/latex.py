@@ -166,6 +166,9 @@ class _Page:
 
     def inline(self, part: model.Inline) -> str:
         match part:
+            case model.Unseen():
+                comment = part.comment(self.display.notation.name)
+                return comment and f"% {comment}\n{{}}"
             case model.Strong(text):
                 return rf"\textbf{{{self.prose(text)}}}"
             case model.Code(text):

@@ -66,6 +66,9 @@ class Page:
 
     def inline(self, part: model.Inline) -> str:
         match part:
+            case model.Unseen():
+                comment = part.comment(self.notation.name)
+                return comment and f" <!-- {comment} -->"
             case model.Strong(text):
                 return f"**{self.prose(text)}**"
             case model.Code(text):

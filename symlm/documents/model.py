@@ -26,6 +26,24 @@ class Code(NamedTuple):
     text: str
 
 
+class Unseen(str):
+    """Prints as nothing. Markdown and LaTeX keep its statements in a comment, for `symlm check`."""
+
+    statements: str
+
+    @classmethod
+    def of(cls, statements: str) -> "Unseen":
+        unseen = cls()
+        unseen.statements = " ".join(statements.split()).replace("--", "- -")
+        return unseen
+
+    def comment(self, notation: str) -> str:
+        """Empty where there is nothing that `symlm check` would not assume."""
+        is_needed = notation and (self.statements or notation != "symlm")
+        said = "; ".join(filter(None, [self.statements, f"notation {notation}" if is_needed else ""]))
+        return said and f"symlm: {said}"
+
+
 Inline = str | Node | Link | Strong | Code
 Prose = Inline | Sequence["Prose"]
 

@@ -73,9 +73,13 @@ def show(node: Node | None, in_formula: bool = False) -> str:
 
 def show_in_context(claim: Node, context: Context) -> str:
     """One line that is complete in itself."""
+    return "; ".join(filter(None, [show_context(context), show(claim)]))
+
+
+def show_context(context: Context) -> str:
     model = [tree.Model(context.model)] if context.model else []
     compact = [tree.Compact(context.compact)] if context.compact else []
-    return "; ".join(map(show, [*model, *compact, *context.declarations, claim]))
+    return "; ".join(map(show, [*model, *compact, *context.declarations]))
 
 
 def _statement(node: Node) -> str:
