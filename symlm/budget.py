@@ -11,13 +11,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from math import inf
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 DEFAULT_SECONDS = 10.0
 _LIGHT = 40_000  # the largest step done in this process, in products of terms or words of digits
 _HEAVY = 30_000_000  # the largest step done at all
+_PLAIN_STEP, _STEPS_A_SECOND = 300, 50_000  # the size of an ordinary step, and their rate
 _MEMORY = 2 * 1024**3
 
 
@@ -29,10 +32,12 @@ class _TooHeavyHere(Exception):
     pass
 
 
-class _Budget(NamedTuple):
+@dataclass(slots=True)
+class _Budget:
     seconds: float
     deadline: float
     largest_step: int
+    steps: float = inf  # still allowed
 
 
 _budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
@@ -41,7 +46,8 @@ _budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
 def spend(size: int = 0) -> None:
     """Announces a step of about `size` elementary operations."""
     if budget := _budget.get():
-        if time.monotonic() > budget.deadline:
+        budget.steps -= 1 + size / _PLAIN_STEP if size <= budget.largest_step else 1
+        if budget.steps < 0 or time.monotonic() > budget.deadline:
             raise _out_of_time(budget.seconds)
         if size > _HEAVY:
             raise OverBudget("the expressions grew too large")
@@ -63,15 +69,28 @@ def within(seconds: float, work: Callable[..., T], *arguments: Any) -> T:
 
 @contextmanager
 def briefly(seconds: float) -> Iterator[None]:
-    """Gives a part of the work less time, and only light steps. If it needs more, it is left unfinished."""
-    outer = _budget.get() or _Budget(seconds, float("inf"), _LIGHT)
-    token = _budget.set(_Budget(seconds, min(outer.deadline, time.monotonic() + seconds), _LIGHT))
+    """Gives a part of the work only light steps, and about as many as take that long; then leaves it.
+
+    Counting steps, not time, makes the outcome the same on a fast machine and a busy one.
+    """
+    outer = _budget.get() or _Budget(seconds, inf, _LIGHT)
+    allowed = min(outer.steps, seconds * _STEPS_A_SECOND, 1e12)
+    token = _budget.set(inner := _Budget(outer.seconds, outer.deadline, _LIGHT, allowed))
     try:
         yield
     except (OverBudget, _TooHeavyHere, RecursionError):
         pass
     finally:
         _budget.reset(token)
+        outer.steps -= allowed - inner.steps
+
+
+@contextmanager
+def lightly() -> Iterator[None]:
+    """Leaves a part of the work unfinished if it needs a heavy step. Running out of time still counts."""
+    with briefly(inf):
+        yield
+    spend()
 
 
 def _run(budget: _Budget, work: Callable[..., T], arguments: tuple[Any, ...]) -> T:

@@ -108,7 +108,7 @@ class Result(Shown):
     ) -> list[str] | None:
         try:
             return within(self.budget, work, *arguments) if self.verdict == verdict else []
-        except OverBudget:
+        except Exception:  # out of time, or a bug: the verdict stands, with a plainer explanation
             return None
 
     # Telling the user

@@ -7,7 +7,7 @@ from itertools import islice
 from symlm.budget import briefly
 from symlm.syntax import tree
 from symlm.syntax.formula import DOT, expand
-from symlm.syntax.parser import parse_claim, parse_expression, parse_formula
+from symlm.syntax.parser import LAWS, parse_claim, parse_expression, parse_formula
 from symlm.syntax.printer import show
 from symlm.syntax.script import Context
 from symlm.syntax.tree import Binary, Call, Chain, Claim, Name, Node, Number
@@ -128,7 +128,8 @@ def _other_claims(link: Claim, context: Context) -> Iterator[tuple[Node, Context
 
 def _each_edit(node: Node, edit: Edit) -> Iterator[Node]:
     """The tree with one part edited, outermost parts first."""
-    yield from edit(node)
+    if not (isinstance(node, Call) and node.function in LAWS):
+        yield from edit(node)
     if isinstance(node, tree.OtherFit) or (edit is _other_counts and _is_count(node)):
         return
     for at, child in enumerate(tree.children(node)):

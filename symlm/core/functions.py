@@ -91,6 +91,9 @@ class Functions:
         if atom and atom.kind == "exp":
             exponent: Scalar = atom.about
             return exponent
+        if atom and atom.kind == "raised" and self.signs.is_nonzero(atom.about[0]):
+            base, power = atom.about
+            return self.log(base) * self.field.current(power)
         if atom and atom.kind in ("root", "abs"):
             return self.log(atom.about) * self.field.number(fmpq(1, 2) if atom.kind == "root" else 1)
         return self._atom("log", factor, self.log)
@@ -117,20 +120,38 @@ class Functions:
             return self.sqrt(self._exp(term, 1))
         if parts > 2:
             return self._atom("exp", term / self.field.number(parts), self.exp, (parts, self._exp(term, 1)))
+        pair = {atom.kind: atom for atom in self.field.atoms_of(term)}
+        if pair.keys() == {"size", "log"} and term == pair["size"].plain * pair["log"].plain:
+            return self.raised(self.abs(pair["log"].about), pair["size"].plain)
         atom = self.field.as_atom(term)
         return self.abs(atom.about) if atom and atom.kind == "log" else self._atom("exp", term, self.exp)
 
     def raised(self, base: Scalar, exponent: Scalar) -> Scalar:
+        field = self.field
         if (k := exponent.constant) is not None and k.q == 1 and abs(k) <= 1_000:
             return base ** int(k.p)
+        if (atom := field.as_atom(exponent)) and atom.kind == "size":  # a whole power splits over the factors
+            constant, found = self._factors(base)
+            result, is_negative = field.number(bool(constant)), constant < 0
+            for factor, power in found + (self._primes(constant) if constant else []):
+                is_flipped = self.signs.sign(factor) < 0
+                is_negative ^= is_flipped and power % 2 == 1
+                result *= self._power(-factor if is_flipped else factor, exponent) ** power
+            return result * self._power(-field.one, exponent) if is_negative else result
         if self.signs.is_positive(base):
             return self.exp(exponent * self.log(base))
+        return self._power(base, exponent)
+
+    def _power(self, base: Scalar, exponent: Scalar) -> Scalar:
         field = self.field
 
         def renamed(to: Renaming) -> Scalar:
             return self.raised(field.rename(base, to), field.rename(exponent, to))
 
-        return field.atom("raised", (base, exponent), field.depends(base, exponent), renamed)
+        value = field.atom("raised", (base, exponent), field.depends(base, exponent), renamed)
+        if self.signs.is_nonnegative(base):
+            self.signs.assume(value, strict=self.signs.is_nonzero(base))
+        return value
 
     def quantile(self, law: str, level: Scalar, *parameters: Scalar) -> Scalar:
         field = self.field

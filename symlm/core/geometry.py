@@ -79,6 +79,8 @@ class Geometry:
 
     def plans(self, atoms: list[Atom]) -> list[Plan]:
         """The order matters, as does leaving out a vector that has no bearing. These usually suffice."""
+        if not any(atom.kind == "word" and any(self.halves(atom.about)) for atom in atoms):
+            atoms = atoms + [square for atom in atoms for square in self._squares_beside(atom)]
         spaces = self._spaces(atoms, with_ones=False)
         plans = [[(metric, vectors + units) for metric, vectors, units in spaces]]
         if self.intercept:
@@ -87,6 +89,16 @@ class Geometry:
             )
         plans += [[(metric, units + vectors) for metric, vectors, units in spaces], plans[0][::-1]]
         return [plan for at, plan in enumerate(plans) if plan not in plans[:at]]
+
+    def _squares_beside(self, atom: Atom) -> list[Atom]:
+        """For an entry A[i, j], the entries A[i, i] and A[j, j] that bound it."""
+        algebra, word = self.algebra, atom.about
+        if atom.kind != "word" or not all(algebra.letters[word[at]].kind[:4] == "unit" for at in (0, -1)):
+            return []
+        squares = (
+            algebra.of(algebra.flip(end) + word[1:-1] + end) for end in (algebra.flip(word[0]), word[-1])
+        )
+        return [own for square in squares for own in algebra.field.atoms_of(algebra.value(square))]
 
     def _spaces(self, atoms: list[Atom], with_ones: bool) -> list[tuple[Metric, list[Matrix], list[Matrix]]]:
         """For each inner product in the atoms: the vectors that it is taken of, and the unit vectors."""

@@ -14,7 +14,7 @@ from symlm.core.polynomials import Scalar, total
 from symlm.core.ratios import mean
 from symlm.core.signs import Signs
 from symlm.core.words import Letter, Matrix
-from symlm.meaning.terms import Index, Place, Size, Term
+from symlm.meaning.terms import Index, Place, Size, Term, apply
 
 
 def sizes(term: Term) -> tuple[Size, Size]:
@@ -94,6 +94,10 @@ class NormalForms:
                 return self.functions.quantile(args[0], *map(self.scalar, args[1:]))
             case "trace":
                 return algebra.trace(self.matrix(args[0]), args[0].rows.size)
+            case "det" if args[0].op == "mul" and args[0].args[0].is_number:
+                scale, matrix = args[0].args
+                power = self.functions.raised(self.scalar(scale), algebra.size(matrix.rows.size))
+                return power * self.scalar(apply("det", matrix))
             case "det":
                 return self.inverses.det(self.matrix(args[0]), args[0].rows.size)
             case "rank":

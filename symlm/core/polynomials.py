@@ -51,7 +51,7 @@ def factors(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     if poly.total_degree() == 1:
         content = reduce(fmpq.gcd, poly.coeffs()) * (1 if poly.leading_coefficient() > 0 else -1)
         return content, [(poly / content, 1)]
-    spend(len(poly) * max(1, int(poly.total_degree())) ** 2)
+    spend(2_000 + len(poly) * int(poly.total_degree()) ** 2)
     constant, found = poly.factor()
     return constant, sorted(((factor, int(power)) for factor, power in found), key=lambda pair: len(pair[0]))
 

@@ -17,6 +17,7 @@ from symlm.core.polynomials import Poly, Scalar, coefficients, factors, times, v
 
 # Rules tried for one question at each depth of using facts; those on long polynomials count for more.
 QUICK, THOROUGH = (60, 25), (400, 400, 400)
+_RULE = 4_000  # the size of the work in trying one
 
 
 class Fact(NamedTuple):
@@ -186,7 +187,7 @@ class Region:
             return False
         if any(value < 0 or (strict and not value) for value in (poly(*point) for point in self._points)):
             return False
-        spend()
+        spend(_RULE)
         constant, found = factors(poly)
         if len(found) > 1 or found[0][1] > 1:
             return self._by_factors(constant > 0, found, strict, depth)

@@ -1,6 +1,7 @@
 """Whether a scalar is positive, non-negative or not zero, given the facts."""
 
 from functools import reduce
+from operator import mul
 
 from flint import arb, fmpq
 
@@ -9,7 +10,7 @@ from symlm.core.facts import Facts
 from symlm.core.field import Atom
 from symlm.core.geometry import Geometry
 from symlm.core.outcomes import Impossible
-from symlm.core.polynomials import Scalar, coefficients, factors
+from symlm.core.polynomials import Scalar, coefficients, collect, factors
 from symlm.core.positivity import QUICK, THOROUGH, Fact
 from symlm.core.regions import NEVER_ZERO, Regions, enclosure
 
@@ -72,6 +73,22 @@ class Signs:
             raise Impossible("it is always negative")
         (self.facts.evident if is_evident else self.facts.nonnegative).append(rest)
         self._reconsider()
+        if not is_evident:
+            self._learn_square(rest)
+
+    def _learn_square(self, fact: Scalar) -> None:
+        """From a >= b >= 0, where the two differ in their roots: a^2 >= b^2, which has none."""
+        field = self.field
+        roots = [atom.position for atom in field.atoms_of(fact) if atom.kind in ("root", "abs")]
+        groups = [(field.number(rest), powers) for powers, rest in collect(fact.num, roots)]
+        if len(groups) == 2:
+            for low, powers in groups:
+                if self.is_nonnegative(-low):
+                    low = reduce(mul, (field.at[at].plain ** k for at, k in powers.items()), low)
+                    self.assume((fact - low) ** 2 - low**2, strict=self.is_nonzero(fact))
+                    self.assume(fact - low)
+                    return self.facts.catch_up()
+        return None
 
     def _reconsider(self) -> None:
         self.answers = {question: True for question, answer in self.answers.items() if answer}
@@ -216,14 +233,16 @@ class Signs:
             )
         about = field.current(atom.about)
         if atom.kind == "abs":
-            return all(holds(goal.with_values({atom.position: f}), strict, Fact(f)) for f in (about, -about))
+            if all(holds(goal.with_values({atom.position: f}), strict, Fact(f)) for f in (about, -about)):
+                return True
+            about *= about  # it is also the root of its square
         if (
             not (line := goal.solved_for(atom.position))
             or atom.position in field.number(goal.den).variables()
         ):
             return False
         slope, rest = (part / field.number(goal.den) for part in line)
-        if atom.kind == "root":
+        if atom.kind in ("root", "abs"):
             excess = rest * rest - slope * slope * about
             if holds(rest, strict) and (holds(slope) or holds(excess, strict)):
                 return True

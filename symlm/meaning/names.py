@@ -130,7 +130,7 @@ class Names(Designs):
             return self._quantity(quantity, scope)
         if name in ("I_n", "I_p"):
             return terms.identity(scope.cases if name == "I_n" else self.fit(scope).X.columns)
-        if name.endswith("_C") and not name.endswith("_C_C"):
+        if name.endswith("_C") and name[:-2] and not name.endswith("_C_C"):
             return self.built_in(name[:-2], scope._replace(fit=self.fit(scope).compact()))
         if match := _COEFFICIENT.fullmatch(name):
             vector = self._quantity(VOCABULARY[match[1]], scope)

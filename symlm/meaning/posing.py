@@ -91,6 +91,8 @@ class _Posing:
                     restrictions += self.restrictions(link)
                 else:
                     hypotheses += self.hypotheses(link, at)
+        if self.context.compact and self.context.compact.span:
+            reader.spans[model.compact().X] = self.context.compact.span
         posed = Problem(
             goals=goals,
             lemmas=tuple(reader.lemmas),

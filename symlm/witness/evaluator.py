@@ -16,6 +16,7 @@ from symlm.witness.numbers import ONE, Number, Ratio, Undefined
 
 Places = Mapping[Index, int]
 _NOWHERE: Places = {}
+_TERMS_A_STEP = 16
 _FUNCTIONS = {"sqrt": numbers.sqrt, "abs": numbers.absolute, "log": numbers.log, "exp": numbers.exp}
 
 
@@ -34,6 +35,7 @@ class Evaluator:
 
     def __init__(self, sample: Sample, covariance: Term | None = None, unknowns: int = 0) -> None:
         self.sample, self.covariance, self.unknowns = sample, covariance, unknowns
+        self.unspent = 0
         self.known: dict[object, Number] = {}
 
     @cached_property
@@ -61,6 +63,10 @@ class Evaluator:
             key = (term, *(item for item in at.items() if item[0] in term.free))
         if (value := self.known.get(key)) is None:
             value = self._value(term, at)
+            self.unspent += 1
+            if self.unspent == _TERMS_A_STEP:
+                self.unspent = 0
+                spend()
             if term.is_number and type(value) is np.ndarray:
                 value = value[0, 0]
             self.known[key] = value = fmpq(value) if type(value) is int else value

@@ -55,6 +55,7 @@ class Gaussian:
         if type(radicand) is not Ratio and not any(bottom.degrees()[: self.count]):
             return numbers.ratio(self._polynomial_mean(top), bottom) * numbers.sqrt(radicand)
         above, below = self._fraction(radicand)
+        spend(30_000)
         awkward = {str(f): f for poly in (bottom, above, below) for f, _ in poly.factor()[1]}
         if len(awkward) != 1 or any(any(poly.degrees()[self.count :]) for poly in (top, *awkward.values())):
             raise Unsure
@@ -89,7 +90,7 @@ class Gaussian:
         return (value.num, value.den) if type(value) is Ratio else (self.one * value, self.one)
 
     def _polynomial_mean(self, poly: Poly) -> Poly:
-        spend(len(poly))
+        spend(min(100 * len(poly), 30_000 + len(poly)))
         means: dict[tuple[int, ...], fmpq] = {}
         for powers, coefficient in poly.terms():
             own = [(int(k), variance) for k, variance in zip(powers, self.variances, strict=False) if k]

@@ -60,6 +60,7 @@ class Ratio:
 
 def ratio(num: fmpq_mpoly, den: fmpq_mpoly) -> Number:
     if not den.is_one():
+        spend(500 + 10 * (len(num) + len(den)))
         common = num.gcd(den) * den.leading_coefficient()
         num, den = num / common, den / common
     return num.leading_coefficient() if den.is_one() and num.is_constant() else Ratio(num, den)

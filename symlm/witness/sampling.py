@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 from flint import fmpq
 
+from symlm.budget import lightly
 from symlm.meaning import terms
 from symlm.meaning.problem import Problem
 from symlm.meaning.terms import NEW_NOISE, NOISE, Term
@@ -126,15 +127,34 @@ class Sampler:
         sample = Sample(
             sizes, {name: self._draw(term, sample, pools) for name, term in self.variables.items()}
         )
+        if pools is VARIED and self.random.random() < 0.4:
+            sample = self._correlated(sample)
         # The design is changed last, as that so often spoils its rank.
         order = sorted(
-            self.constrained, key=lambda name: self.random.random() + 0.7 * (name in self.problem.design.free)
+            self.constrained, key=lambda v: self.random.random() + 0.7 * (v in self.problem.design.free)
         )
-        for name in order:
+        has_equation = any(hypothesis.relation == "=" for hypothesis in self.problem.hypotheses)
+        for name in order if has_equation or self.random.random() < 0.3 else ():
             if (trial := Trial(self.problem, sample)).meets_hypotheses():
                 return trial
-            sample = adjusted(self.problem, sample, name, self.free_entries(name, sample), self.random, surds)
+            with lightly():
+                sample = adjusted(
+                    self.problem, sample, name, self.free_entries(name, sample), self.random, surds
+                )
         return trial if (trial := Trial(self.problem, sample)).meets_hypotheses() else None
+
+    def _correlated(self, sample: Sample) -> Sample:
+        """With each column of the data leaning on the earlier ones, as real data do."""
+        values = dict(sample.values)
+        earlier: list[Array] = []
+        for name, variable in self.variables.items():
+            if variable.rows == terms.CASES and variable is not self.problem.groups:
+                values[name] = matrix = values[name].copy()
+                for j in range(matrix.shape[1]):
+                    for other in earlier if j >= self._has_ones(variable) else ():
+                        matrix[:, j] += other * self.random.choice([0, 1, -1, 2, -3, 8])
+                    earlier.append(matrix[:, j])
+        return Sample(sample.sizes, values)
 
     def _draw(self, variable: Term, sample: Sample, pools: tuple[Pool, ...]) -> Array:
         random, name = self.random, variable.args[0]

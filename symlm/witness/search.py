@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from flint import fmpq
 
+from symlm.budget import lightly
 from symlm.meaning.problem import Comparison, Problem
 from symlm.witness.evaluator import Sample
 from symlm.witness.numbers import Number, Undefined
@@ -28,7 +29,9 @@ class Search:
     ) -> Failure | None:
         if not trial:
             return None
-        failure = trial.failure(goals, thorough, moments)
+        failure = None
+        with lightly():
+            failure = trial.failure(goals, thorough, moments)
         self.tried += trial.is_defined
         self.met_hypotheses, self.obstacle = True, trial.obstacle or self.obstacle
         return failure

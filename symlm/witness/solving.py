@@ -6,6 +6,8 @@ from random import Random
 
 from flint import fmpq, fmpq_mpoly
 
+from symlm.budget import spend
+from symlm.meaning.calculus import degree
 from symlm.meaning.problem import Comparison, Problem
 from symlm.witness import numbers
 from symlm.witness.evaluator import Evaluator, Sample
@@ -21,7 +23,12 @@ def adjusted(
     problem: Problem, sample: Sample, name: str, free: list[tuple[int, int]], random: Random, surds: bool
 ) -> Sample:
     """The sample with the `free` entries of one variable changed as little as solving allows."""
-    free = random.sample(free, min(len(free), _MOST_UNKNOWNS))
+    # Through an inverse or a root, many unknowns make huge polynomials and no easier an equation.
+    variable = next(term for term in problem.parts if term.op == "variable" and term.args[0] == name)
+    is_plain = all(degree(h.gap, [variable]) <= 2 for h in problem.hypotheses if h.relation == "=") and any(
+        h.relation == "=" or h.every for h in problem.hypotheses
+    )
+    free = random.sample(free, min(len(free), _MOST_UNKNOWNS if is_plain else random.choice([1, 2, 4])))
     first = sample.sizes["n"] + 2
     context = ring(first - 1, len(free))
     matrix = sample.values[name].copy()
@@ -79,6 +86,7 @@ def _eliminated(
     """Unknowns, each with a formula in later ones and in those that keep their values."""
     steps: list[tuple[int, Number]] = []
     while equations := [equation for equation in equations if not equation.is_constant()]:
+        spend(3_000 + 300 * len(equations) + sum(map(len, equations)))
         factors = [factor for factor, _ in equations[0].factor()[1]]
         factor = random.choice([f for f in factors if f.total_degree() == 1] or factors)
         context = factor.context()

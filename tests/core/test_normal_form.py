@@ -37,7 +37,10 @@ class Reading:
     def scalar(self, scalar, at):
         atoms = {atom.position: self.atom(atom, at) for atom in self.field.atoms_of(scalar)}
         top, bottom = (
-            sum(float(c) * np.prod([atoms[k] ** int(power) for k, power in enumerate(powers) if power]) for powers, c in poly.terms())
+            sum(
+                float(c) * np.prod([atoms[k] ** int(power) for k, power in enumerate(powers) if power])
+                for powers, c in poly.terms()
+            )
             for poly in (scalar.num, scalar.den)
         )
         return top / bottom
@@ -74,15 +77,26 @@ class Reading:
         if letter.about == "#leading":
             return np.eye(rows, columns)
         is_original = next(c for c, other in self.letters.items() if other.about == letter.about) == char
-        matrix = np.linalg.inv(self.matrix(dict(letter.about), at)) if letter.kind == "inverse" else self.values[letter.about]
+        matrix = (
+            np.linalg.inv(self.matrix(dict(letter.about), at))
+            if letter.kind == "inverse"
+            else self.values[letter.about]
+        )
         return matrix if is_original else matrix.T
 
     def word(self, word, at):
-        return np.linalg.multi_dot([self.letter(char, at) for char in word]) if word[1:] else self.letter(word, at)
+        return (
+            np.linalg.multi_dot([self.letter(char, at) for char in word])
+            if word[1:]
+            else self.letter(word, at)
+        )
 
     def matrix(self, matrix, at, size=None):
         size = size or self.length(self.letters[max(matrix, key=len)[0]].rows)
-        return sum(self.scalar(scale, at) * (self.word(word, at) if word else np.eye(size)) for word, scale in matrix.items())
+        return sum(
+            self.scalar(scale, at) * (self.word(word, at) if word else np.eye(size))
+            for word, scale in matrix.items()
+        )
 
 
 def both_values(text, choose):

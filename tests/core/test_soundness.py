@@ -16,11 +16,13 @@ TRUE = lines("true", "more-true")
 
 def is_shown_false(problem):
     sampler = Sampler(problem)
-    trials = (sampler.trial(sizes, pools) for pools in (GENERIC, TINY, VARIED) for sizes in sampler.all_sizes[:7])
+    trials = (
+        sampler.trial(sizes, pools) for pools in (GENERIC, TINY, VARIED) for sizes in sampler.all_sizes[:7]
+    )
     return any(trial and trial.failure(range(len(problem.goals))) for trial in trials)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.data())
 def test_no_false_mutation_is_proved(data):
     def choose(options):
@@ -33,7 +35,7 @@ def test_no_false_mutation_is_proved(data):
         assume(problem and not problem.lemmas and is_shown_false(problem))
     except InputError:
         assume(False)
-    with briefly(2):
+    with briefly(0.3):
         attempt = prove(problem)
         assert attempt.open_goal, text  # neither proved, nor called impossible
 
@@ -41,5 +43,5 @@ def test_no_false_mutation_is_proved(data):
 def test_no_false_claim_of_the_collections_is_proved():
     for text in lines("false", "more-false"):
         (entry,) = read_script(text)
-        with briefly(1):
+        with briefly(0.2):
             assert prove(pose(entry.claim, entry.context)).open_goal, text

@@ -1,0 +1,69 @@
+"""What a proof used, what must not be zero, and the likely slip."""
+
+import pytest
+
+from symlm import check
+
+INTERCEPT, RANK = "an intercept", "full column rank"
+MEAN, SPREAD, UNCORRELATED = "errors with mean zero", "constant error variance", "uncorrelated errors"
+
+
+@pytest.mark.parametrize(
+    ("claim", "used"),
+    [
+        ("SST = SSR + SSE", [INTERCEPT, RANK]),
+        ("X'e = 0", [RANK]),
+        ("model y ~ x; sum(x*e) = 0", [RANK]),
+        ("model y ~ x; sum(e) = 0", [INTERCEPT, RANK]),
+        ("tr(H) = k + 1", [INTERCEPT, RANK]),
+        ("sum(y - ybar) = 0", []),
+        ("E(b) = beta", [RANK, MEAN]),
+        ("Var(y[i]) = sigma^2", [SPREAD]),
+        ("assume i != j; Cov(y[i], y[j]) = 0", [UNCORRELATED, "i != j"]),
+        ("E(MSE) = sigma^2", [RANK, MEAN, SPREAD, UNCORRELATED]),
+        ("any A[p, n]; assume A X = I; Var(A y) >= Var(b)", [RANK, SPREAD, UNCORRELATED, "A X = I"]),
+        ("Var(MSE) = 2 sigma^4/(n - p)", [RANK, MEAN, SPREAD, UNCORRELATED, "normal errors"]),
+        ("independent(b, e)", [RANK, SPREAD, UNCORRELATED, "normal errors"]),
+        ("model y ~ x; assume n > 9; assume xbar = 0; b0 = ybar", [INTERCEPT, RANK, "xbar = 0"]),
+        ("any v[n]; assume Var(eps) = diag(v); E(b) = beta", [RANK, MEAN]),
+    ],
+)
+def test_only_the_assumptions_that_matter_are_listed(claim, used):
+    assert check(claim).assumptions == used
+
+
+@pytest.mark.parametrize(
+    ("claim", "needed"),
+    [
+        ("b1 = Sxy/Sxx", ["Sxx ≠ 0"]),
+        ("R2 = SSR/SST", ["SST ≠ 0"]),
+        ("MSE = SSE/(n - p)", []),
+        ("any a; assume a > 0; a/a = 1", []),
+        ("any A[p, p]; A inv(A) = I", ["A invertible"]),
+    ],
+)
+def test_what_must_not_be_zero(claim, needed):
+    assert check(claim).conditions == needed
+
+
+@pytest.mark.parametrize(
+    ("claim", "advice"),
+    [
+        ("model y ~ 0 + x; SST = SSR + SSE", "It holds for y ~ x: the model needs an intercept."),
+        ("model y ~ x + z; t(b1)^2 = F", "It holds for y ~ x: it needs a single predictor."),
+        ("r = sqrt(R2)", "up to sign"),
+        ("b0 = ybar + b1 xbar", "b0 = ybar - b1 xbar"),
+        ("model y ~ x; E(SSE/(n - 1)) = sigma^2", "degrees of freedom: E(SSE/(n - 2)) = sigma^2"),
+        ("X'eps = 0", "residuals in place of errors: X'e = 0"),
+        ("PRE = R2", "compact y ~ 1"),
+        ("model y ~ x; F ~ FDist(1, n - 2)", "assume beta1 = 0"),
+        ("se(b1) = s/Sxx", "se(b1) = s/sqrt(Sxx)"),
+        ("SST = sum(y^2) - ybar^2", "SST = sum(y^2) - n ybar^2"),
+    ],
+)
+def test_the_likely_slip(claim, advice):
+    assert any(advice in slip for slip in check(claim).slips)
+
+
+def test_no_slip_is_invented():
+    assert check("H = I").slips == []
