@@ -212,6 +212,11 @@ def test_one_column_with_decimal_commas():
     assert symlm.lm("y ~ 1", of_text("y\n1,5\n2,5\n3,5\n")).b0 == 2.5
 
 
+def test_summary_rows_are_told_from_cases():
+    content = "state,y\nOH,1\nTX,3\n"
+    assert [of_text(content + last).n for last in ("SD,4\n", "Mean,2\nSD,1.41\n")] == [3, 2]
+
+
 def test_a_long_file_is_read_whole():
     fit = symlm.lm("y ~ x", of_text("x;y\n" + "".join(f"{x};{2 * x},5\n" for x in range(2345)) + "Sum;0\n"))
     assert (fit.n, list(fit.b)) == (2345, [0.5, 2])
@@ -229,6 +234,7 @@ def test_a_long_file_is_read_whole():
         ("x,y\n01/02/2024,2\n03/02/2024,3\n04/02/2024,4\n", "no date written as"),
         ("x,y\nmale,2\nMale,3\nfemale,4\n", '"male" and "Male"'),
         ('x,y\n"1,234",2\n"2,345",3\n"3,456",4\n', "decimal mark or could separate thousands"),
+        ("x;y\n980;2\n1.250;3\n2.400;4\n", "row 2, the mark in 1.250"),
         ("x,y\n1,2,5\n2,3,5\n3,4,5\n", "3 cells, but the header has 2"),
         ("x,y\n1,2\n2,3,5\n3,4\n", "Row 2"),
         ("x,x,y\n1,2,3\n2,3,5\n", "more than one column called x"),

@@ -53,7 +53,7 @@ class Spelling:
     """What is known of a file's decimal mark."""
 
     mark: str = ""  # "." or ",", where other cells or the user have settled it
-    comma_is_decimal: bool = False  # how to read `1,234` when nothing else tells
+    comma_is_decimal: bool = False  # as semicolons suggest: then `1,234` is plain, and `1.234` is in doubt
 
 
 def looks_like_number(cell: str) -> bool:
@@ -116,7 +116,7 @@ def _plain_numbers(cells: Sequence[str], read: Callable[[], Sequence[str]], spel
     """The quick way, for numbers with no ornament. Raises ValueError for anything else."""
     comma = spelling.mark == ","
     text = "".join(cells)
-    if "_" in text or (comma and "." in text):
+    if "_" in text or ((comma or (spelling.comma_is_decimal and not spelling.mark)) and "." in text):
         raise ValueError("float() would misread these")
 
     def plain(cells: Sequence[str]) -> Sequence[str]:
@@ -162,9 +162,9 @@ def _mark_of(name: str, cells: list[str], distinct: list[str], spelling: Spellin
     two_ways = (cell for cell in distinct if ("," in cell or "." in cell) and plain_number(cell, "."))
     if (cell := next(two_ways, None)) is None:
         return spelling.mark or "."
-    if "," in cell and not (spelling.mark or spelling.comma_is_decimal):
+    if not spelling.mark and ("," in cell) != spelling.comma_is_decimal:
         raise InputError(
-            f"In column {name}, row {cells.index(cell) + 1}, the comma of {cell} could be a decimal mark "
+            f"In column {name}, row {cells.index(cell) + 1}, the mark in {cell} could be a decimal mark "
             "or could separate thousands.",
             hint='Give the decimal mark: --decimal "," or --decimal "." (decimal= in read_table).',
         )

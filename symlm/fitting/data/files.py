@@ -77,7 +77,7 @@ def _separator(lines: list[str]) -> str:
         return sizes.count(usual(sizes)) if usual(sizes) > 1 else 0
 
     if len(lines) > 1 and not set(lines[0]) & set(",;\t| ") and all(map(looks_like_number, lines[1:])):
-        return ";"  # one column, perhaps with decimal commas
+        return ";" if any("," in line for line in lines) else ","  # one column, perhaps with decimal commas
     scores = {
         separator: agreeing(separator) for separator in "\t;|," if any(separator in line for line in lines)
     }

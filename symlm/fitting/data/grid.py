@@ -18,9 +18,7 @@ HEAD = 200  # rows that show the layout
 _FOOT = 20  # rows in which totals and footnotes are looked for
 _CHUNK = 500  # rows turned into columns at a time, which keeps the work in the cache
 _JOINER = "\0"
-_SUMMARY = re.compile(
-    r"((grand|sub)\s?)?totals?|sum|summe|gesamt|mean|average|avg|median|sd|std\.? ?dev", re.I
-)
+_SUMMARY = re.compile(r"((grand|sub)\s?)?totals?|sum|summe|gesamt|mean|average|avg|median|std\.? ?dev", re.I)
 
 
 def table_of(
@@ -154,6 +152,8 @@ class _Columns:
             return False
         if any(other[place : place + 1] == [row[place]] for other in above):
             return False
+        if first.upper() == "SD":  # alone, it may be South Dakota
+            return bool(_SUMMARY.fullmatch("".join(above[-1][place : place + 1]).strip()))
         is_note = len(self.header) > 1 and not any(map(looks_like_number, row)) and bool(numeric)
         is_note = is_note and (
             sum(map(bool, row)) == 1 or (place in numeric and " " in first) or ":" in first

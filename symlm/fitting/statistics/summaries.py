@@ -44,6 +44,4 @@ def _vector(fit: Estimates, name: str) -> DesignColumn | None:
 
 def _regressed(fit: Estimates, response: DesignColumn, *predictors: DesignColumn) -> Estimates:
     matrix = replace(fit.design.matrix, columns=[DesignColumn(INTERCEPT), *predictors], response=response)
-    return Estimates(
-        replace(fit.design, matrix=matrix), fit.field, "float" if fit.method == "float" else "exact"
-    )
+    return Estimates(replace(fit.design, matrix=matrix), fit.field, "exact")
