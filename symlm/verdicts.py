@@ -100,10 +100,12 @@ def _first_failure(
 
 
 def _refuted(search: Search, failure: Failure) -> Judgement:
+    idle: list[str] = []
     with briefly(_SHRINK):
         for failure in search.shrinking(failure):  # noqa: B007, B020
             pass
-    return Judgement("refuted", counterexample=describe(search.problem, failure))
+        idle = [name for name in ("beta", "sigma") if search.ignores(failure, name)]
+    return Judgement("refuted", counterexample=describe(search.problem, failure, idle))
 
 
 def _never_defined(problem: Problem, attempt: Attempt, claim: Claim) -> InputError:

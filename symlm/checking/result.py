@@ -189,15 +189,17 @@ def witness_lines(example: Counterexample) -> list[str]:
     columns = [
         [name, *map(_text, column)] for name, column in example.data.items() if name not in example.idle
     ]
-    rows = len(next(iter(example.data.values())))
     table = [
         "  ".join(cells)
         for cells in zip(
             *([c.rjust(max(map(len, column)) + 1) for c in column] for column in columns), strict=True
         )
     ]
-    notes = [f"{name} = {_text(value)}" for name, value in example.values.items()]
-    notes = [", ".join([f"n = {rows}"] * (not table) + notes)]
+    sizes = [f"{name} = {size}" for name, size in example.sizes.items() if name == "p" or not table]
+    values = [
+        f"{name} = {_text(value)}" for name, value in example.values.items() if name not in example.idle
+    ]
+    notes = [", ".join(sizes + values)]
     if example.compared:
         notes += [
             f"the {example.compared} is {_text(example.left)}",

@@ -1,5 +1,6 @@
 """A failure in the user's terms: a table of data, the other values, and the two sides."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -23,14 +24,15 @@ class Counterexample:
     right: Exact
     link: Node  # the part of the claim that fails
     compared: str  # for a distribution, the property whose values are `left` and `right`
-    idle: tuple[str, ...]  # columns of the data whose values play no part
+    idle: tuple[str, ...]  # columns and parameters whose values play no part
+    sizes: dict[str, int]  # n and p, where they are symbolic and play a part
 
     def to_dict(self) -> dict[str, Any]:
         found = {name: _as_text(getattr(self, name)) for name in ("data", "values", "left", "right")}
         return found | ({"property": self.compared} if self.compared else {})
 
 
-def describe(problem: Problem, failure: Failure) -> Counterexample:
+def describe(problem: Problem, failure: Failure, idle: Sequence[str] = ()) -> Counterexample:
     sample = failure.sample
     data: dict[str, list[Exact]] = {}
     for column in problem.data:
@@ -46,6 +48,12 @@ def describe(problem: Problem, failure: Failure) -> Counterexample:
     values = {name: _exact(value) for name, value in sample.values.items() if name in used - columns}
     values |= {size: Fraction(sample.sizes[size]) for size in problem.sizes if size not in ("n", "p")}
     values |= {index.name: Fraction(at + index.axis.first) for index, at in failure.at.items() if index.axis}
+    in_play = {
+        size
+        for term in problem.parts
+        for size in (term.rows.size, term.columns.size, *term.args[:1] * (term.op == "size"))
+    }
+    sizes = {size: sample.sizes[size] for size in ("n", "p") if size in in_play}
     link = problem.goals[failure.goal].source
     return Counterexample(
         data,
@@ -54,7 +62,8 @@ def describe(problem: Problem, failure: Failure) -> Counterexample:
         _exact(failure.right),
         link,
         failure.compared,
-        tuple(columns - used),
+        (*(columns - used), *idle),
+        sizes,
     )
 
 

@@ -117,6 +117,14 @@ class Search:
             if failure is before:
                 break
 
+    def ignores(self, failure: Failure, name: str) -> bool:
+        """Whether the two sides seem not to depend on the variable. It only decides what is worth showing."""
+        if (old := failure.sample.values.get(name)) is None:
+            return False
+        new = old + np.arange(2, old.size + 2, dtype=object).reshape(old.shape)
+        other = self._fails(Sample(failure.sample.sizes, {**failure.sample.values, name: new}), failure)
+        return bool(other and str(other[2:]) == str(failure[2:]))
+
     def _fails(self, sample: Sample, like: Failure) -> Failure | None:
         trial = Trial(self.problem, sample)
         return trial.failure([like.goal], moments=like.moments) if trial.meets_hypotheses() else None

@@ -142,7 +142,7 @@ def test_what_is_neither_proved_nor_witnessed_is_undecided(claim):
 
 
 def test_no_state_is_left_over_from_an_earlier_claim():
-    text = "model y ~ x; assume xbar = 0; b0 = ybar\nmodel y ~ x; b0 = ybar\nmodel y ~ x; let b0 = ybar; b0 = ybar"
+    text = "".join(f"model y ~ x; {first}; b0 = ybar\n" for first in ("assume xbar = 0", "", "let b0 = ybar"))
     assert [result.verdict for result in check_all(text)] == ["proved", "refuted", "proved"]
 
 
