@@ -145,6 +145,14 @@ def test_forced_floats_say_when_digits_are_lost():
     assert "can be trusted" in fit.remarks[0]
 
 
+def test_blocks_shared_among_threads_are_each_counted_once():
+    X, y = np.random.default_rng(9).normal(size=(300_001, 13)), normal(10, 300_001)
+    fit = symlm.lm("y ~ 0 + .", {"X": X, "y": y})
+    b, (SSE,), *_ = np.linalg.lstsq(X, y)
+    agree(fit.b, b)
+    agree(fit.SSE, SSE, 12)
+
+
 def test_blas_gets_its_threads_back():
     before = threadpoolctl.threadpool_info()
     symlm.lm("y ~ x", {"x": normal(1), "y": normal(2)}).cook.sum()

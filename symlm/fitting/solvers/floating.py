@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, reduce
+from itertools import islice
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from symlm.fitting.data.columns import Rows
 from symlm.fitting.data.ratios import Array
 from symlm.fitting.design.matrix import Matrix
 from symlm.fitting.solvers.solution import COLUMN_ROUNDING, EPSILON, RESPONSE_ROUNDING, Cases, Solution
-from symlm.fitting.solvers.threads import one_thread
+from symlm.fitting.solvers.threads import in_shares, one_thread
 
-_BLOCK = 2**19  # numbers at a time: enough to hide Python's overhead, and few enough for the cache
+_BLOCK = 2**18  # numbers at a time: enough to hide Python's overhead, and few enough for the cache
 _SAMPLE = 64  # cases whose mean is near enough to the centre
 _UNRESOLVED = 1e-13  # a squared share of a column that is lost in the rounding of a Gram matrix
 _MAX_PASSES = 4
@@ -66,7 +67,7 @@ class FloatSolution(Solution):
             block *= np.sqrt(matrix.weights.floats(rows))
         return block
 
-    def _blocks(self, matrix: Matrix) -> Iterator[tuple[slice, Array]]:
+    def _blocks(self, matrix: Matrix, share: slice = slice(None)) -> Iterator[tuple[slice, Array]]:
         """Runs of cases, each as the transpose of its shifted and weighted rows."""
         if matrix is self.matrix and self._only_block is not None:
             yield slice(None), self._only_block
@@ -75,15 +76,20 @@ class FloatSolution(Solution):
         size = min(matrix.n, max(_BLOCK // len(shifts), 2048))
         buffer = np.empty((len(columns), size + 8))  # the margin keeps lines off each other's cache sets
         with one_thread(len(shifts)):
-            for cases, rows in matrix.blocks(size):
+            for cases, rows in islice(matrix.blocks(size), share.start, None, share.step):
                 block = buffer[:, : cases.stop - cases.start]
                 for line, column, shift in zip(block, columns, shifts, strict=False):
                     np.subtract(column.floats(rows), shift, line)
                 yield cases, self._weighted(block, matrix, rows)
 
     def _gram(self, basis: Array | None) -> Array:
-        blocks = (block if basis is None else basis.T @ block for _, block in self._blocks(self.matrix))
-        return np.asarray(reduce(np.add, (block @ block.T for block in blocks)))
+        def of_share(share: slice) -> Array:
+            blocks = (
+                block if basis is None else basis.T @ block for _, block in self._blocks(self.matrix, share)
+            )
+            return np.asarray(reduce(np.add, (block @ block.T for block in blocks)))
+
+        return reduce(np.add, in_shares(of_share, self.matrix.n, len(self.shift)))
 
     def refine(self) -> None:
         """More passes, until each column is known to be either new or a combination of earlier ones."""

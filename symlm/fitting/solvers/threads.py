@@ -1,16 +1,23 @@
-"""BLAS on one thread, for passes over the data.
+"""How a pass over the data uses the processor's cores.
 
-A pass makes hundreds of small products. Threads gain little on them, and on a busy machine each product
-waits for a thread that is not running, which makes a fit a hundred times slower.
+A pass makes hundreds of small products. If BLAS shares out each one, then on a busy machine each waits for
+a thread that is not running, and a fit is a hundred times slower. So BLAS gets one thread, and the blocks
+of rows are shared out instead.
 """
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from functools import cache
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 WIDE = 300  # columns, from which a block's product is long enough for threads to pay
+MAX_THREADS = 4  # more would only wait for memory
+_SHARE = 2_000_000  # numbers that make a thread worth starting
 
 _lock = Lock()
 _limit = ExitStack()
@@ -41,3 +48,16 @@ def one_thread(columns: int) -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
+
+
+def in_shares(work: Callable[[slice], T], rows: int, columns: int) -> list[T]:
+    """The results of the work for each thread's share of the blocks."""
+    if columns >= WIDE or (count := min(rows * columns // _SHARE, MAX_THREADS)) < 2:
+        return [work(slice(None))]
+    from concurrent.futures import ThreadPoolExecutor
+
+    count = min(count, os.cpu_count() or 1)
+    with ThreadPoolExecutor(count) as pool:
+        # The context carries NumPy's error settings.
+        shares = [pool.submit(copy_context().run, work, slice(first, None, count)) for first in range(count)]
+        return [share.result() for share in shares]
