@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from symlm.cli.output import emit, output_option
+from symlm.cli.output import emit, notation_option, output_option
 from symlm.errors import InputError
 from symlm.files import read_text
 
@@ -14,6 +14,7 @@ from symlm.files import read_text
 @click.command("audit", short_help="Check printed regression output, and fill in its blanks.")
 @click.argument("file")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@notation_option
 @output_option
 def command(file: str, as_json: bool, output: Path | None) -> None:
     """Check that the regression output in FILE agrees with itself, and fill in the cells marked ?.

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from symlm.cli.output import emit, output_option
+from symlm.cli.output import emit, notation_option, output_option
 from symlm.errors import InputError
 
 STATUS = {"solved": 0, "inconsistent": 1, "underdetermined": 3}
@@ -27,6 +27,7 @@ STATUS = {"solved": 0, "inconsistent": 1, "underdetermined": 3}
 @click.option("--level", type=float, help="The confidence level.  [default: 0.95]")
 @click.option("--alternative", default="two.sided", metavar="less|greater", help="Make t tests one-sided.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@notation_option
 @output_option
 def command(
     data: str | None,

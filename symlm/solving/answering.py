@@ -1,5 +1,6 @@
 """Finding what was asked, and saying exactly why when that cannot be done."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from symlm.solving.engine.values import Value
 from symlm.solving.request import Given
 
 _COUNTS = ("n", "p", "p_C")
+_RETRIES = 8
 
 
 class Open(NamedTuple):
@@ -32,6 +34,7 @@ class Contradiction(NamedTuple):
     step: Worked | None = None  # its value is impossible, or differs from
     rival: Given | None = None
     relation: Relation | None = None  # where there is no such step
+    is_marginal: bool = False  # the givens may only have been rounded too far
 
 
 @dataclass
@@ -53,35 +56,42 @@ def findings(
     network: Network, implied: Mapping[str, Value], givens: Sequence[Given], keys: Sequence[str]
 ) -> Findings:
     try:
-        board = _board(network, implied, givens)
+        start = _board(network, implied, givens)
     except Clash:
         clash = _contradiction(network, implied, givens)
         return Findings(clash.board, contradiction=clash)
+    # Rounded givens may allow several values of a count. One that leads nowhere gives way to the next.
+    first = found = _attempt(start.copy(), givens, keys)
+    for _ in range(_RETRIES):
+        guesses = [step for step in found.board.steps.values() if step.rival_counts]
+        if not found.contradiction or not guesses:
+            break
+        start.refused = start.refused | {(guesses[0].symbol.key, int(guesses[0].value))}
+        found = _attempt(start.copy(), givens, keys)
+    return first if found.contradiction else found
+
+
+def _attempt(board: Board, givens: Sequence[Given], keys: Sequence[str]) -> Findings:
     found = Findings(board)
     for key in keys:
-        ends = outcomes(found.board, key) if givens or found.board.find(key) is not None else []
-        results = [end.board.known[key] for end in ends]
-        distinct = [
-            v for place, v in enumerate(results) if not any(values.agree(v, w) for w in results[:place])
-        ]
-        if ends:
+        if ends := outcomes(board, key) if givens or board.find(key) is not None else []:
+            results = [end.board.known[key] for end in ends]
+            distinct = [
+                v for at, v in enumerate(results) if not any(values.agree(v, w) for w in results[:at])
+            ]
             if ends[0].choices:
                 found.branches[key] = ends[0]
             if len(distinct) > 1:
                 found.open[key] = Open(distinct, [step.symbol for step in ends[0].choices])
-        elif found.board.impossible and givens:
-            return _impossible(found.board, givens)
+        elif board.impossible and givens:
+            return _impossible(board, givens)
+        elif board.undefined:
+            found.open[key] = Open(undefined=board.undefined)
         else:
-            undefined = found.board.undefined
-            others = (
-                []
-                if undefined or not givens
-                else [network.symbols[name] for name in settling(found.board, key)]
-            )
-            found.open[key] = Open((), others, undefined)
-    scratch = found.board.copy()
+            found.open[key] = Open(settled_by=[board.network.symbols[name] for name in settling(board, key)])
+    scratch = board.copy()
     for key in _COUNTS * bool(givens):
-        if key in network.symbols and scratch.find(key) is None and scratch.impossible:
+        if key in board.network.symbols and scratch.find(key) is None and scratch.impossible:
             return _impossible(scratch, givens)
     return found
 
@@ -90,7 +100,13 @@ def _impossible(board: Board, givens: Sequence[Given]) -> Findings:
     step = board.impossible
     assert step
     used = {name for earlier in [*board.route(step.inputs), step] for name in earlier.inputs}
-    return Findings(board, contradiction=Contradiction([g for g in givens if g.key in used], board, step))
+    culprits = [given for given in givens if given.key in used]
+    is_marginal = not board.network.range_of(step.symbol.key).whole and not any(map(_is_matrix, culprits))
+    return Findings(board, contradiction=Contradiction(culprits, board, step, is_marginal=is_marginal))
+
+
+def _is_matrix(given: Given) -> bool:
+    return values.is_matrix(given.value)
 
 
 def _ranges(network: Network, implied: Mapping[str, Value], givens: Sequence[Given]) -> Box:
@@ -99,10 +115,17 @@ def _ranges(network: Network, implied: Mapping[str, Value], givens: Sequence[Giv
         key: intervals.around(values.as_float(value)) for key, value in numbers.items()
     }
     for given in givens:
-        facts[given.key] = intervals.meet(facts.get(given.key, intervals.ANY), given.interval)
-        if given.relation == "=" and not is_within(given.value, network.range_of(given.key)):
+        low, high = facts[given.key] = intervals.meet(facts.get(given.key, intervals.ANY), given.interval)
+        width = given.interval[1] - given.interval[0]
+        only_touches = high - low < 1e-6 * width < math.inf and given.key not in implied
+        if given.relation == "=" and (only_touches or not _is_possible(given, network)):
             raise Clash
     return network.narrowed(facts)
+
+
+def _is_possible(given: Given, network: Network) -> bool:
+    bounds = network.range_of(given.key)
+    return is_within(given.value, bounds) and not (bounds.whole and values.as_float(given.value) % 1)
 
 
 def _known(implied: Mapping[str, Value], givens: Sequence[Given]) -> dict[str, Value]:
@@ -113,7 +136,7 @@ def _board(network: Network, implied: Mapping[str, Value], givens: Sequence[Give
     """Data need no ranges: they are exact, and cannot contradict themselves."""
     box = _ranges(network, implied, givens) if givens else None
     board = Board(network, _known(implied, givens), box)
-    if box and any(values.is_matrix(given.value) for given in givens):
+    if box and any(map(_is_matrix, givens)):
         board.box = network.narrowed(_entries(board.copy(), givens), box)
     return board
 
@@ -145,6 +168,9 @@ def _clash(network: Network, implied: Mapping[str, Value], givens: Sequence[Give
 
 
 def _contradiction(network: Network, implied: Mapping[str, Value], givens: Sequence[Given]) -> Contradiction:
+    for given in givens:
+        if given.relation == "=" and not _is_possible(given, network):
+            return Contradiction([given], Board(network, {}))
     needed = list(givens)
     for given in reversed(givens):
         if _clash(network, implied, rest := [other for other in needed if other is not given]):

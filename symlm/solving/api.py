@@ -1,5 +1,6 @@
 """`solve`."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -7,17 +8,18 @@ from symlm.errors import InputError
 from symlm.solving import givens, outline
 from symlm.solving.engine import values
 from symlm.solving.problem import COMPARISON, DEFAULT_LEVEL, Problem
-from symlm.solving.quantities import CASE_VECTORS
+from symlm.solving.quantities import CASE_VECTORS, symbol
 from symlm.solving.request import Item, read_asked, read_givens
 from symlm.solving.solution import Solution
 from symlm.syntax.formula import expand
 from symlm.syntax.parser import parse_formula
 from symlm.syntax.printer import show
-from symlm.syntax.tree import Formula, Name, Node, Subscript
+from symlm.syntax.tree import Formula, Node
 
-Find = str | Iterable[str] | None
+Find = str | Iterable[str] | Mapping[str, str] | None
 Values = str | Mapping[str, Any] | None
 
+_OF_X_OR_Z = re.compile(r"[xz](bar)?|s[xz]|S[xz][xyz]")
 _ALTERNATIVES = ("two.sided", "less", "greater")
 
 
@@ -36,9 +38,9 @@ def solve(
     """A worked solution, from data or from givens such as "n = 20; R2 = 0.64".
 
     `model` is an R formula, and `data` anything that `lm` takes. `find` names the quantities that are
-    wanted; without it, the usual ones are found. `at` is a new point to predict at, `compact` the formula
-    of Model C, and `case` a row whose leverage and influence are wanted. `level` is the confidence level,
-    and `alternative` makes t tests one-sided: "less" or "greater".
+    wanted, or maps headings to them; without it, the usual ones are found. `at` is a new point to predict
+    at, `compact` the formula of Model C, and `case` a row whose leverage and influence are wanted. `level`
+    is the confidence level, and `alternative` makes t tests one-sided: "less" or "greater".
 
     >>> solve("y ~ x", given="n = 20; R2 = 0.64", find="F")["F"]
     32.0
@@ -91,7 +93,7 @@ def _from_givens(
             "There is nothing to work from.", hint='Give data, or givens such as "n = 20; R2 = 0.64".'
         )
     if at is not None:
-        known += read_givens(at, {old: Name("x0") for old, new in names.items() if new == Name("x")})
+        known += givens.new_point(read_givens(at, {}), parse_formula(model or "y ~ x"))
     asked = read_asked(find or "", names)
     items = [*asked, *(one.item for one in known)]
     formula = parse_formula(model or givens.default_model(items))
@@ -111,7 +113,7 @@ def _from_givens(
 
 def posed_solution(problem: Problem, asked: list[Item]) -> Solution:
     relations = givens.relations_for(problem, [*asked, *(given.item for given in problem.givens)])
-    return Solution(problem, relations, asked, outline.parts_for(asked))
+    return Solution(problem, relations, asked)
 
 
 def _with_predictions(asked: list[Item], problem: Problem) -> list[Item]:
@@ -119,7 +121,9 @@ def _with_predictions(asked: list[Item], problem: Problem) -> list[Item]:
     (fitted,) = read_asked("yhat0", {})
     is_given = any(given.key == "ynew" for given in problem.givens)
     return [
-        fitted._replace(text=item.text) if item.symbol.key == "ynew" and not is_given else item
+        item._replace(symbol=fitted.symbol, formula=fitted.formula)
+        if item.symbol.key == "ynew" and not is_given
+        else item
         for item in asked
     ]
 
@@ -139,8 +143,10 @@ def _from_data(
 
     data = Data(model, table, compact)
     labels = data.fit.labels[data.fit.intercept :]
-    names = givens.letters_for(data.fit.design.terms.labels[0], labels if len(labels) == 1 else [])
+    names = givens.letters_for(data.fit.design.terms.labels[0], labels)
     extras, asked = read_givens("" if given is None else given, names), read_asked(find or "", names)
+    if len(labels) == 2 and any(_OF_X_OR_Z.fullmatch(word) for item in asked for word in item.words):
+        data.name_columns()
     problem = data.problem(any(COMPARISON.search(item.symbol.key) for item in asked))
     problem.givens = extras
     _settle(problem, level, side)
@@ -162,15 +168,14 @@ def _from_data(
         if isinstance(case, bool) or not isinstance(case, int) or case < 1:
             raise InputError(f"A case is the number of a row, from 1, and not {case!r}.")
         sections.append(outline.influence_of(case))
-    parts, is_whole = outline.parts_for(asked), not asked
-    for heading, text in sections:
-        asked += (more := read_asked(text, {}))
-        parts += outline.parts_for(more, heading)
-    return Solution(problem, data.relations(problem, asked), asked, parts, data, is_whole)
+    is_whole = not asked
+    asked += [item for heading, text in sections for item in read_asked({heading: text}, {})]
+    return Solution(problem, data.relations(problem, asked), asked, data, is_whole)
 
 
 def _each_case(item: Item) -> Item:
     """`cook` asks for the whole column of `cook[i]`."""
     if item.symbol.key not in CASE_VECTORS:
         return item
-    return read_asked(show(Subscript(Name(item.symbol.key), (Name("i"),))), {})[0]._replace(text=item.text)
+    column = symbol(f"{item.symbol.key}[i]")
+    return item._replace(symbol=column, formula=column)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from flint import fmpq, fmpq_mat
@@ -19,9 +19,10 @@ from symlm.solving.engine import values
 from symlm.solving.engine.expressions import Supplied, Symbol, evaluate, symbols_in
 from symlm.solving.engine.relations import Relation, Source
 from symlm.solving.engine.values import Value
-from symlm.solving.formulas import SLIGHT, Model
+from symlm.solving.formulas import SLIGHT, Model, defined
 from symlm.solving.givens import MAX_COEFFICIENTS
-from symlm.solving.matrices import case_relations, column, row_by_row
+from symlm.solving.groups import group_relations
+from symlm.solving.matrices import case_relations, column, one_way, row_by_row
 from symlm.solving.problem import Problem, Variable
 from symlm.solving.quantities import summand_of, symbol
 from symlm.solving.request import Item
@@ -30,6 +31,7 @@ from symlm.syntax.tree import Node
 from symlm.witness.numbers import Undefined
 
 MAX_CASES = 10_000
+_LONGEST_MATRIX = 30  # cases, for X and H to be written out
 _KEPT_DIGITS = 15  # of a value that is irrational, such as a log
 _FROM_DATA = (Source("from the data"),)
 _AT_CASE = re.compile(r"(\w+)\[([0-9]+)\]")
@@ -46,16 +48,21 @@ class Data:
         assert fit.design.matrix.response
         self.y = self._column(fit.design.matrix.response, fit.design.matrix)
         self.compact = self._compact(compact) if compact else None
-        letters = "x" if fit.k == 1 else "" if fit.k == 0 else None
-        self.model = Model(fit.intercept, letters)
+        self.model = Model(fit.intercept)
         self.columns: dict[str, list[Value]] = {"y[i]": self.y}
         self.columns["X[i]"] = [column(row) for row in self.X.tolist()]
-        if letters:
-            self.columns["x[i]"] = [row[-1] for row in self.X.tolist()]
+        if fit.k < 2:
+            self.name_columns()
+
+    def name_columns(self) -> None:
+        """One or two predictors as x and z, so that the formulas in sums apply."""
+        self.model = self.model._replace(letters="xz"[: self.fit.k])
+        for place, letter in enumerate(self.model.letters or "", self.fit.intercept):
+            self.columns[f"{letter}[i]"] = [row[place] for row in self.X.tolist()]
 
     @property
     def remarks(self) -> list[str]:
-        return list(self.fit.design.remarks)
+        return self.fit.remarks
 
     def _column(self, source: DesignColumn, matrix: Matrix) -> list[Value]:
         try:
@@ -80,6 +87,8 @@ class Data:
     def problem(self, with_compact: bool) -> Problem:
         fit, model = self.fit, self.model
         implied = {key: fmpq(getattr(fit, key)) for key in "npk"}
+        if not fit.df_error:
+            implied["df_error"] = fmpq(0)
         compact = self.compact or (
             self._compact("~ 1" if fit.k and fit.intercept else "~ 0") if with_compact else None
         )
@@ -160,12 +169,27 @@ class Data:
 
     # Relations
 
+    @cached_property
+    def by_groups(self) -> bool:
+        found = self.fit.intercept and 1 <= self.fit.k <= 2 and self.groups()
+        return bool(found and self._variable(self.fit.columns[-1]).level)
+
     def relations(self, problem: Problem, items: Sequence[Item]) -> list[Relation]:
         keys = " ".join(item.symbol.key for item in items)
         by_sums = self.model.intercept and self.model.letters is not None
-        found = [r for r in problem.relations(items, True) if not _is_roundabout(r, by_sums)]
-        if not by_sums and self.fit.p > 2 and not printed((self.X.transpose() * self.X).inv()).is_exact:
-            found = [r for r in found if r.subject != "b"] + row_by_row(self.model, self.fit.p)
+        found = [
+            r for r in problem.relations(items, True) if not _is_roundabout(r, by_sums or self.by_groups)
+        ]
+        if (
+            not (by_sums or self.by_groups)
+            and self.fit.p > 2
+            and not printed((self.X.transpose() * self.X).inv()).is_exact
+        ):
+            found = [r for r in found if r.subject != "b" or r.quiet] + row_by_row(self.model, self.fit.p)
+        if any("H" in item.words for item in items):
+            found += one_way([defined("H")])
+        if self.by_groups:
+            found += group_relations(self.groups())
         symbols = {key: s for relation in found for key, s in relation.symbols.items()}
         symbols |= {s.key: s for item in items for s in symbols_in(item.formula)}
         return found + [relation for s in symbols.values() for relation in self._supplies(s, by_sums, keys)]
@@ -180,13 +204,21 @@ class Data:
             yield Relation(
                 wanted, symbol("y'y"), (Source("residual sum of squares, where Model C predicts 0"),)
             )
-        if wanted.key in products:
+        if wanted.key == "X" and self.fit.n <= _LONGEST_MATRIX:
+            yield Relation(wanted, Supplied((), lambda _: self.X), _FROM_DATA, one_way=True)
+        elif wanted.key in products:
 
             def product(_: object) -> Value:
                 left, right = products[wanted.key]()
                 return values.multiply(left.transpose(), right)
 
-            yield Relation(wanted, Supplied((), product), _FROM_DATA, 20 if by_sums else SLIGHT, one_way=True)
+            yield Relation(
+                wanted,
+                Supplied((), product),
+                _FROM_DATA,
+                20 if by_sums or self.by_groups else SLIGHT,
+                one_way=True,
+            )
         elif (match := _AT_CASE.fullmatch(wanted.key)) and f"{match[1]}[i]" in self.columns:
             if int(match[2]) not in self.rows:
                 raise InputError(
@@ -196,10 +228,16 @@ class Data:
             yield Relation(wanted, Supplied((), lambda _: value), _FROM_DATA, SLIGHT, True, match[1] != "X")
         elif (summand := summand_of(wanted)) and (needs := self.needs(summand)) is not None:
             is_basic = all(need.key.endswith("bar") for need in needs)
-            if is_basic and not by_sums and wanted.key not in asked and self.model.intercept:
+            is_cheap = is_basic or (self.by_groups and wanted.key == "sum(e[i]^2)")
+            if (
+                is_basic
+                and not (by_sums or self.by_groups)
+                and wanted.key not in asked
+                and self.model.intercept
+            ):
                 return  # X'X and X'y hold it
             total = Supplied(needs, lambda known: _total(self.values_of(summand, known)))
-            yield Relation(wanted, total, _FROM_DATA, SLIGHT if is_basic else 10, one_way=True, quiet=True)
+            yield Relation(wanted, total, _FROM_DATA, SLIGHT if is_cheap else 10, one_way=True, quiet=True)
         elif (
             (match := re.fullmatch(r"R2_others\[([0-9]+)\]", wanted.key))
             and self.model.intercept
@@ -268,7 +306,7 @@ def _is_roundabout(relation: Relation, by_sums: bool) -> bool:
         return "inv(X'X)" in relation.symbols
     if relation.sources and relation.sources[0].result == "regression-sum-of-squares":
         return relation.subject == "SSE"
-    return by_sums and relation.subject in ("Sxx", "Sxy", "Syy") and "n" in relation.symbols
+    return by_sums and relation.subject in ("Sxx", "Sxy", "Syy", "SST") and "n" in relation.symbols
 
 
 def _checked(fit: Fit) -> Fit:

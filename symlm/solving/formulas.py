@@ -89,6 +89,9 @@ _OF_ONE_MODEL = {*_FIT_MEASURES, "p", "SSE", "SSR", "b", "X'X", "X'y", "inv(X'X)
 _COUNTS = ("k", "df_model", "df_error")
 
 
+TOTAL_DF = Relation(symbol("df_total"), formula_of("k + df_error"), (Source("the rows add up"),), SLIGHT)
+
+
 def renaming(**names: str) -> dict[Node, Node]:
     return {Name(old): parse_expression(new) for old, new in names.items()}
 
@@ -102,6 +105,8 @@ def stated(result: str, left: str) -> list[Node]:
     subject = parse_expression(left)
     chains = [entry.claim for entry in load(result).statements if isinstance(entry.claim, Chain)]
     sides = [chain.sides for chain in chains if set(chain.relations) == {"="} and subject in chain.sides]
+    if not sides:
+        raise LookupError(f"{result} has no formula for {left}")
     return [side for chain in sides for side in chain if side != subject]
 
 
@@ -223,6 +228,12 @@ def relations_of(model: Model) -> tuple[Relation, ...]:
     if model.letters is None:
         found += [renamed(replace(r, cost=0.9), {"Syy": symbol("SST")}) for r in _shortcuts("y")]
     found += [relation for use in _BY_MODEL.get(model._replace(compact=""), ()) for relation in cited(use)]
+    if model.letters == "x" and not model.intercept:
+        # With one column, the matrices of the general formula are plain sums.
+        sums = {"y'y": "sum(y[i]^2)", "b'": "b1", "X'y": "sum(x[i] y[i])"}
+        (general,) = cited(Use("sse-from-cross-products", "SSE"))
+        right = tree.replaced(general.right, {formula_of(old): symbol(new) for old, new in sums.items()})
+        found.append(replace(general, right=right))
     if model.compact:
         found += _comparison(model)
     found += with_shorthand(found, formula_of("n - p"), symbol("df_error"))

@@ -11,7 +11,7 @@ from symlm.solving.engine.relations import Relation
 from symlm.solving.formulas import Model
 from symlm.solving.matrices import product_relations
 from symlm.solving.problem import COMPARISON, Problem, Variable
-from symlm.solving.request import Given, Item
+from symlm.solving.request import Given, Item, read_givens
 from symlm.syntax.formula import DOT, ModelTerms, expand
 from symlm.syntax.printer import show
 from symlm.syntax.tree import Formula, Name, Node
@@ -43,6 +43,17 @@ def letters_for(response: str, predictors: Sequence[str]) -> dict[Node, Node]:
 
 def term_names(terms: ModelTerms) -> list[str]:
     return [":".join(show(node, in_formula=True) for node in term) for term in terms.terms if DOT not in term]
+
+
+def new_point(stated: list[Given], formula: Formula) -> list[Given]:
+    """Values of the predictors as x0: one number, or with several predictors the new row of X."""
+    terms, typed = expand(formula), {given.item.text: show(given.typed) for given in stated}
+    names = term_names(terms) or [f"x{j}" for j in range(1, len(typed) + 1)]
+    if len(names) == 1 and list(typed) in (names, ["x"], ["x0"]):
+        return read_givens({"x0": next(iter(typed.values()))}, {})
+    if sorted(typed) != sorted(names):
+        raise InputError(f"A prediction needs a value for each of {', '.join(names)}, and for nothing else.")
+    return read_givens(f"x0 = [{', '.join(['1'] * terms.intercept + [typed[name] for name in names])}]", {})
 
 
 def posed(formula: Formula, compact: Formula | None, givens: list[Given], asked: Sequence[Item]) -> Problem:
@@ -132,5 +143,6 @@ def relations_for(problem: Problem, items: Sequence[Item]) -> list[Relation]:
     by_matrices = bool(re.search(r"\b(X|b|vcov)\b(?!\[)|y'y", keys)) or any(
         re.match(r"(se|t|lower|upper|pvalue)\(.*b\d.*b\d", item.symbol.key) for item in items
     )
+    by_matrices |= any(values.is_matrix(given.value) for given in problem.givens)
     is_raw = any(given.key in ("X", "y") for given in problem.givens)
     return problem.relations(items, by_matrices) + product_relations() * is_raw

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symlm.errors import InputError
 from symlm.solving import digits
 from symlm.solving.engine import values
-from symlm.solving.engine.expressions import Symbol, displayed, evaluate, substituted, symbols_in, tail
+from symlm.solving.engine.expressions import Symbol, displayed, evaluate, symbols_in, tail
 from symlm.solving.engine.relations import Relation, Source
 from symlm.solving.formulas import SLIGHT, Model, Use, cited, renamed, renaming, source_of
 from symlm.solving.matrices import one_way, standard_error, written_out
@@ -44,9 +44,7 @@ class Subject(NamedTuple):
     def asking(self, function: str) -> Symbol:
         """Such as t(b1 - 1), or se(b1): a null value leaves the standard error as it is."""
         part = self.estimate if function == "se" else self.whole
-        return named(
-            Call(function, (substituted(part, lambda s: Name(s.key) if s == NEW_CASE else s.shown),))
-        )
+        return named(Call(function, (displayed(part),)))
 
 
 def subject_of(asked: Symbol) -> tuple[str, Subject] | None:
@@ -54,9 +52,7 @@ def subject_of(asked: Symbol) -> tuple[str, Subject] | None:
     function, bracket, rest = asked.key.partition("(")
     if not bracket or function not in ("se", "t", "lower", "upper", "pvalue") or "," in rest:
         return None
-    return function, Subject.of(
-        displayed(formula_of(rest[:-1])) if "ynew" not in rest else formula_of(rest[:-1])
-    )
+    return function, Subject.of(formula_of(rest[:-1]))
 
 
 def f_law(statistic: str) -> Call:

@@ -72,6 +72,8 @@ def matrix_relations(model: Model, p: int) -> tuple[Relation, ...]:
     numbers = range(not model.intercept, p + (not model.intercept))
     for place, j in enumerate(numbers):
         found += [entry(f"b{j}", "b", place), entry(f"inv(X'X)[{j}, {j}]", "inv(X'X)", place, place)]
+    estimates = Listed(tuple(coefficient(str(j)) for j in numbers))
+    found.append(Relation(symbol("b"), estimates, (), 0, one_way=True, quiet=True))
     if model.intercept:
         found += [entry("n", "X'X", 0, 0, _ONES), entry("sum(y[i])", "X'y", 0, 0, _ONES)]
     for place, u in enumerate(model.letters or "", model.intercept):
@@ -85,6 +87,11 @@ def matrix_relations(model: Model, p: int) -> tuple[Relation, ...]:
 @cache
 def coefficient_relations(model: Model, j: str) -> tuple[Relation, ...]:
     error = cited(Use("estimates-covariance", "se(b[j])"), renaming(j=j))
+    if model.letters == "xz" and j in ("1", "2"):
+        own = renaming(Sxx="Szz", b1="b2") if j == "2" else {}
+        variance = cited(Use("variance-inflation", "Var(b1)"), own)[0]
+        error.append(standard_error(variance, symbol(f"se(b{j})")))
+        error.append(renamed(cited(Use("variance-inflation", "VIF[1]"))[0], {"VIF[1]": symbol(f"VIF[{j}]")}))
     if model.letters == "x" and not model.intercept:
         error += [standard_error(r, symbol("se(b1)")) for r in relations_of(model) if r.subject == "Var(b1)"]
     return *error, defined("VIF", index=j)
@@ -101,7 +108,7 @@ def row_by_row(model: Model, p: int) -> list[Relation]:
         source = Source(f"{whole.sources[0].title}, with row {place + 1} of the inverse")
         right = renamed(whole, {inverse.key: Transpose(row)}).right
         found.append(Relation(name, right, (source,), SLIGHT, one_way=True))
-    return [*found, Relation(symbol("b"), Listed(tuple(names)), (), SLIGHT, one_way=True, quiet=True)]
+    return found
 
 
 def _row_of(key: str, place: int, known: Mapping[str, values.Value]) -> values.Value:
@@ -149,4 +156,5 @@ def column(numbers: Sequence[values.Value]) -> values.Value:
 def product_relations() -> list[Relation]:
     """For givens that are X and y themselves."""
     pairs = [(f"{a}'{b}", Binary("*", Transpose(symbol(a)), symbol(b))) for a, b in ("XX", "Xy", "yy")]
-    return one_way([Relation(symbol(name), in_symbols(product), ()) for name, product in pairs])
+    products = [Relation(symbol(name), in_symbols(product), ()) for name, product in pairs]
+    return one_way([*products, *map(defined, ("H", "yhat", "e"))])

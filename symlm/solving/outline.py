@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from symlm.documents.model import Prose
 from symlm.solving.engine.expressions import Symbol
 from symlm.solving.inference import F_TESTS, ONE_SIDED, T_CRIT, Subject, f_critical, subject_of
 from symlm.solving.problem import Problem
@@ -15,7 +14,7 @@ _EVERYTHING = "n p b0 b1 r SSR SSE SST MSR MSE F s R2 R2adj se(b1) t(b1) PRE F_p
 
 
 class Part(NamedTuple):
-    heading: Prose
+    heading: str
     keys: list[str]
     kind: Literal["plain", "test", "interval"] = "plain"
     subject: Subject | None = None
@@ -46,15 +45,16 @@ class Part(NamedTuple):
         return [*first, self.subject.asking("t").key, "df_error", critical.key, *self.keys]
 
 
-def parts_for(items: Sequence[Item], heading: Prose = "") -> list[Part]:
+def parts_for(items: Sequence[Item]) -> list[Part]:
     """Each test and each interval is a part to itself."""
     parts: list[Part] = []
-    for item in items:
+    for place, item in enumerate(items):
+        is_new = not place or item.heading != items[place - 1].heading
         function, subject = (isinstance(item.formula, Symbol) and subject_of(item.symbol)) or ("", None)
-        part = Part(heading, [item.symbol.key])
+        part = Part(item.heading * is_new, [item.symbol.key])
         if function in ("pvalue", "lower", "upper"):
             part = part._replace(kind="test" if function == "pvalue" else "interval", subject=subject)
-        if parts and parts[-1][2:] == part[2:]:
+        if not is_new and parts[-1][2:] == part[2:]:
             parts[-1].keys.append(item.symbol.key)
         else:
             parts.append(part)
@@ -66,21 +66,22 @@ def whole_solution(problem: Problem) -> list[tuple[str, str]]:
     model, p = problem.model, problem.p or 0
     names = [f"b{j + (not model.intercept)}" for j in range(p)]
     slopes, has_error = [name for name in names if name != "b0"], problem.implied["n"] > p
+    is_dummy = any(predictor.level for predictor in problem.predictors)
     if model.letters == "":
         found = [("The mean and the spread", "ybar, b0, Syy, SSE, MSE, s")]
-    elif model.is_simple:
+    elif model.is_simple and not is_dummy:
         found = [("Means and sums of products", "xbar, ybar, Sxx, Sxy, Syy"), ("The estimates", "b1, b0")]
     else:
         found = [("The estimates", ", ".join(names))]
     if slopes:
-        sums = "SSR, SSE" if model.is_simple else "SSE, SSR"
+        sums = "SSR, SSE" if model.is_simple and not is_dummy else "SSE, SSR"
         found.append(
             (
                 "Analysis of variance",
                 f"SST, {sums}, df_error, MSR, MSE, F" if model.intercept else "SSE, MSR, MSE, F",
             )
         )
-        found.append(("How well it fits", "R2, R2adj, s" + ", r" * model.is_simple))
+        found.append(("How well it fits", "R2, R2adj, s" + ", r" * (model.is_simple and not is_dummy)))
     if has_error:
         found += [("", "pvalue(F)")] * (len(slopes) > 1)
         found += [("", f"pvalue({b}), lower({b}), upper({b})") for b in slopes or names]

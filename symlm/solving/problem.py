@@ -10,7 +10,7 @@ from symlm.solving import inference, matrices
 from symlm.solving.engine.expressions import Symbol, symbols_in
 from symlm.solving.engine.relations import Relation
 from symlm.solving.engine.values import Value
-from symlm.solving.formulas import SLIGHT, Model, relations_of, with_shorthand
+from symlm.solving.formulas import SLIGHT, TOTAL_DF, Model, relations_of, with_shorthand
 from symlm.solving.inference import F_TESTS, MEAN_AT, NEW_CASE, Subject, subject_of
 from symlm.solving.quantities import CASE_VECTORS, COEFFICIENT, coefficient
 from symlm.solving.request import Given, Item
@@ -46,6 +46,7 @@ class Problem:
     alternative: str = "two.sided"
     compact: Formula | None = None
     new_point: Prose = ""
+    is_told: bool = False  # an exercise has already said what the variables are
     beyond: list[str] = field(default_factory=list)  # the predictors whose new values are extrapolations
 
     def predictor(self, key: str) -> Variable | None:
@@ -74,6 +75,8 @@ class Problem:
             ]
         ):
             found += matrices.case_relations(self.model, i)
+        if "df_total" in keys:
+            found.append(TOTAL_DF)
         if _NEW_POINT.search(keys):
             found += inference.prediction(self.model)
             subjects += map(Subject.of, (MEAN_AT, NEW_CASE))

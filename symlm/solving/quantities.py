@@ -20,12 +20,13 @@ COEFFICIENT = re.compile(r"b([0-9]{1,2})|b\[j\]")
 
 _SPELLINGS = {"Syx": "Sxy", "Szx": "Sxz", "Syz": "Szy", "cor(x, y)": "r"}
 _SPELLINGS |= {f"mean({v})": f"{v}bar" for v in "xyz"} | {f"sd({v})": f"s{v}" for v in "xyz"}
-_SYMBOLS = {"ynew": Name("y_0"), "se(ynew)": Call("se", (Name("pred"),)), "vcov": Name("Vhat")}
+_SYMBOLS = {"se(ynew)": Call("se", (Name("pred"),)), "vcov": Name("Vhat")}
+_NEW: dict[Node, Node] = {Name("ynew"): Name("y_new")}
 _ORDER: dict[Node, int] = {Name(name): place for place, name in enumerate("xzy")}
 _CROSS = {(f"{a}'", b) for a, b in [("X", "X"), ("X", "y"), ("y", "y"), ("X_C", "X_C"), ("X_C", "y")]}
 
 _RANGES = [
-    (r"n|df_error(_C)?|p|p - p_C", Range(1, whole=True)),
+    (r"n|df_error(_C)?|df_total|p|p - p_C", Range(1, whole=True)),
     (r"(k|df_model)(_C)?|p_C", Range(0, whole=True)),
     (r"r|cor\(.*", Range(-1, 1)),
     (r"R2(_C)?|PRE|h\[.*|R2_others.*|pvalue\(.*", Range(0, 1)),
@@ -100,7 +101,7 @@ def named(node: Node) -> Symbol:
     key = show(spelled)
     if _SPELLINGS.get(key, key) != key:
         key, spelled = _SPELLINGS[key], Name(_SPELLINGS[key])
-    return Symbol(key, _SYMBOLS.get(key, spelled), span=node.span)
+    return Symbol(key, _SYMBOLS.get(key) or tree.replaced(spelled, _NEW), span=node.span)
 
 
 def _factors(node: Node) -> list[Node]:
@@ -123,6 +124,8 @@ def _with_cross_products(factors: list[Node]) -> list[Node]:
 
 def _respelled(node: Node) -> Node:
     match node:
+        case Name("y_new"):
+            return Name("ynew")
         case Name(name):
             plain, compact = name.removesuffix("_C"), "_C" * name.endswith("_C")
             return Name(

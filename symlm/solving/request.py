@@ -26,6 +26,8 @@ _MAX_NAME_TOKENS = 80
 _TINY = 1e-200  # the nearest to its bound that a strict inequality lets a quantity be
 _AT_X0 = [expression_of(tokenize(text)) for text in ("b0 + b1 x0", "b0 + x0 b1", "b1 x0 + b0", "x0'b")]
 
+_R_SQUARED: dict[Node, Node] = {expression_of(tokenize("R^2")): Name("R2")}
+
 
 class Item(NamedTuple):
     """A quantity, or an expression in quantities."""
@@ -33,6 +35,7 @@ class Item(NamedTuple):
     text: str  # as typed
     symbol: Symbol
     formula: Node
+    heading: str = ""  # of the part of the solution that finds it
 
     @property
     def words(self) -> set[str]:
@@ -43,7 +46,9 @@ class Item(NamedTuple):
         span = tokens[0].span.to(tokens[-1].span)
         if len(tokens) > _MAX_NAME_TOKENS:
             raise InputError(f"A quantity is written in at most {_MAX_NAME_TOKENS} symbols.", span)
-        node = tree.replaced(expression_of(tokens), dict.fromkeys(_AT_X0, Name("yhat0")) | dict(names))
+        node = tree.replaced(
+            expression_of(tokens), dict.fromkeys(_AT_X0, Name("yhat0")) | _R_SQUARED | dict(names)
+        )
         _check_numbers(node)
         formula = in_symbols(node)
         if not symbols_in(formula):
@@ -86,6 +91,8 @@ class Given(NamedTuple):
 
 
 def read_asked(find: object, names: Mapping[Node, Node]) -> list[Item]:
+    if isinstance(find, Mapping):
+        return [item._replace(heading=str(part)) for part in find for item in read_asked(find[part], names)]
     lines = list(find) if isinstance(find, Iterable) and not isinstance(find, str) else [find]
     if not all(isinstance(line, str) for line in lines):
         raise InputError('find is text such as "b1, R2", or a list of names.')

@@ -13,7 +13,7 @@ from symlm.solving.engine import values
 from symlm.solving.engine.intervals import Network
 from symlm.solving.engine.relations import Relation
 from symlm.solving.engine.values import Value
-from symlm.solving.outline import Part
+from symlm.solving.outline import Part, parts_for
 from symlm.solving.problem import Problem, check_names
 from symlm.solving.quantities import range_of
 from symlm.solving.request import Item
@@ -55,14 +55,18 @@ class Solution(Shown):
         problem: Problem,
         relations: Sequence[Relation],
         asked: Sequence[Item],
-        parts: Sequence[Part],
         data: "Data | None" = None,
         is_whole: bool = False,
     ) -> None:
-        self.problem, self.asked, self.parts, self.data, self.is_whole = problem, asked, parts, data, is_whole
+        self.problem, self.asked, self.data, self.is_whole = problem, asked, data, is_whole
+        self.parts = parts = parts_for(asked)
         network = Network(relations, range_of)
         per_case = [item for item in asked if data and item.symbol.key.endswith("[i]")]
-        check_names([*asked, *(given.item for given in problem.givens)], {*network.symbols, "level"})
+        items = [*asked, *(given.item for given in problem.givens)]
+        own = {item.symbol.key for item in items if item.formula != item.symbol}  # expressions, as typed
+        check_names(
+            items, {"level", "ynew"}.union(*(r.symbols for r in relations if r.subject not in own or r.quiet))
+        )
         self.columns = {item.symbol.key: (data and data.needs(item.formula)) or () for item in per_case}
         keys = [key for part in parts for key in part.needs(problem) if key in network.symbols]
         keys = [need.key for key in keys for need in self.columns.get(key, [network.symbols[key]])]
@@ -105,8 +109,7 @@ class Solution(Shown):
             blocks += page.part(part._replace(keys=[key for key in part.keys if key not in self.columns]))
             if self.is_whole and self.data and any(key in ("b0", "b1") for key in part.keys):
                 blocks.append(tables.plot(self.data, self.problem))
-        blocks += self._case_by_case(page) + closing.checks(page)
-        return page, blocks + self._summary() + closing.references(page.results)
+        return page, blocks + self._case_by_case(page) + closing.checks(page) + self._summary()
 
     def _case_by_case(self, page: Page) -> list[Block]:
         columns: list[Node] = [
@@ -133,7 +136,22 @@ class Solution(Shown):
         )
 
     def document(self) -> Document:
-        return Document("Worked solution", self._written[1])
+        return Document("Worked solution", self.blocks + closing.references(self.results))
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self._written[1]
+
+    @property
+    def results(self) -> dict[str, str]:
+        """The names of the catalogue's results that it uses, with their titles."""
+        return self._written[0].results
+
+    def working(self, item: Item) -> list[Block]:
+        """The steps to one answer, from the start."""
+        page = Page(self.problem, self.found, self.data)
+        page.expect([Part("", [item.symbol.key])])
+        return page.working([item.symbol.key])
 
     @property
     def steps(self) -> list[dict[str, Any]]:

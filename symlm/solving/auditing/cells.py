@@ -45,6 +45,11 @@ class Cell(NamedTuple):
         return re.sub(r"^(-?)\.", r"\g<1>0.", bare).rstrip(".")
 
     @property
+    def coarseness(self) -> float:
+        """How far a decimal falls short of five significant digits."""
+        return 0.6 * max(0, 5 - len(Decimal(self.digits).as_tuple().digits)) * ("." in self.text)
+
+    @property
     def interval(self) -> Interval:
         digits = self.digits
         if self.zeros_from and digits.isdigit():
@@ -75,6 +80,10 @@ class Grid:
     line: int
     rows: list[Row] = field(default_factory=list)
     is_cut: bool = False  # some rows could not be read
+
+    @property
+    def last_line(self) -> int:
+        return max((cell.line for row in self.rows[-1:] for cell in row.cells.values()), default=self.line)
 
 
 @dataclass

@@ -86,7 +86,9 @@ class Judgement:
             if not cell.is_bound and float(cell.digits)
         }
         box = None if self._clash(entries) else self._ranges(entries)
-        return Board(self.network, known | self.wiring.implied, box)
+        board = Board(self.network, known | self.wiring.implied, box)
+        board.doubts = {name.key: cell.coarseness for name, cell in entries}
+        return board
 
     def _fault(self, clash: Clash) -> Fault:
         """First a few numbers that clash among themselves: the culprit is one of them."""

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from symlm.errors import InputError
 from symlm.solving.auditing.cells import CELL, Cell, Grid, Output, Row, is_cell
@@ -70,7 +71,8 @@ _START = re.compile(
 )
 _NOT_COMPUTED = re.compile(r"NA|NaN|nan|-?inf|-?Inf|#N/A|#NUM!|\(omitted\)|\(base\)|\(empty\)")
 _RULE = re.compile(r"[\s=+:_|-]*|\s*\\(hline|\w+rule)\s*")
-_DECORATION = re.compile(r"\*+|\.|-+|—|[a-d]|\\\\|\\hline")
+_EMPTY = "∅"  # stands for an empty cell between two numbers
+_FILLER = re.compile(rf"\*+|\.|-+|—|\\\\|\\hline|{_EMPTY}|{_NOT_COMPUTED.pattern}")
 
 
 def outputs_in(text: str) -> list[Output]:
@@ -115,28 +117,38 @@ def outputs_in(text: str) -> list[Output]:
 
 def _tidied(lines: list[str]) -> Iterator[str]:
     """With spaces between cells, points for decimals, and no comment marks."""
+    lines = [
+        re.sub(r"(?<=\d)[\xa0\u202f](?=\d{3}\b)", "", line * (len(line) <= _LONGEST_LINE)) for line in lines
+    ]
+    lines = [re.sub("[−–]", "-", normalize("NFKC", line)) for line in lines]
+    if any(
+        line.count(",") > 1 and _heading(_from_csv(line).replace("|", " "), 0) and not _heading(line, 0)
+        for line in lines
+    ):
+        lines = list(map(_from_csv, lines))
     text = "\n".join(lines)
-    is_csv = any(
-        line.count(",") > 1 and _heading(_from_csv(line), 0) and not _heading(line, 0) for line in lines
-    )
-    commas = re.findall(r"(?<![\d.])(\d*),(\d+)", re.sub(r"F\(.*?\)", "", text))
+    commas = re.findall(r"(\d*),(\d+)", re.sub(r"F\(.*?\)", "", text))
     is_thousands = all(len(after) == 3 and before.strip("0") for before, after in commas)
-    is_decimal_comma = not is_thousands and len(commas) > len(re.findall(r"\d\.\d", text))
+    is_decimal_comma = not is_thousands and len(commas) > len(re.findall(r"\d\.\d+(?![\d,])", text))
     for line in lines:
-        line = (
-            "" if len(line) > _LONGEST_LINE else line.replace("−", "-").replace("–", "-").replace("\xa0", " ")
-        )
-        line = re.sub(r"^\s*(##|#>)", "", _from_csv(line) if is_csv else line)
-        if is_decimal_comma or (is_csv and not is_thousands):
+        line = re.sub(r"^\s*(##|#>)", "", line)
+        if is_decimal_comma:
+            line = re.sub(r"(?<=\d)\.(?=(\d{3}\.)*\d{3},\d)", "", line)
             line = re.sub(r"(?<!F\()(?<![\w.])(\d*),(\d)", r"\1.\2", line)
         else:
             line = re.sub(r"(?<![\w.(])\d{1,3}(,\d{3})+(?!\d)", lambda match: match[0].replace(",", ""), line)
         line = re.sub(r"\|([tz])\|", r"\1", line, flags=re.IGNORECASE)
+        line = re.sub(r"(?<=[\d?])(\s*[|;&]){2,}(?=\s*[-\d.?<])", _empty_cells, line)
         yield re.sub(r"[|;&\t]|\\\\\s*$", "  ", line).replace('"', "").replace("$", "").replace("**", " ")
 
 
+def _empty_cells(separators: re.Match[str]) -> str:
+    return f" {_EMPTY} " * (len(re.findall(r"\S", separators[0])) - 1)
+
+
 def _from_csv(line: str) -> str:
-    return "  ".join(next(csv.reader([line.replace("\0", "")[:_LONGEST_LINE]]), []))
+    cells = next(csv.reader([line.replace("\0", "")]), [])
+    return " | ".join(re.sub(r"(?<=\d) (?=\d{3}\b)", "", cell) for cell in cells)
 
 
 def _statistics(line: str, number: int) -> tuple[dict[str, Cell], str]:
@@ -181,40 +193,27 @@ def _heading(line: str, number: int) -> Grid | None:
 
 
 def _add_row(grid: Grid, line: str, number: int) -> bool:
+    """Whether the line belongs to the table."""
     line = re.sub(r"<\s+", "<", re.sub(r"\(\s*(\S+),\s+(\S+?)\)\s*(?=[-\d?])", r" \1 \2 ", line))
     words = [re.sub(r"(?<=\.\d{3})[a-d]$|(?<=\d)\*+$", "", word) for word in line.split()]
-    if grid.kind == "coefficients" and any(_NOT_COMPUTED.fullmatch(word) for word in words[1:]):
+    is_coefficients = grid.kind == "coefficients"
+    if is_coefficients and any(_NOT_COMPUTED.fullmatch(word) for word in words[1:]):
         grid.is_cut |= any(word != "NA" and word[0] != "(" and not is_cell(word) for word in words[-3:])
         return True  # an aliased coefficient is not counted
-    tail: list[str] = []
-    while words and (is_cell(words[-1]) or _is_filler(words[-1], len(words))):
-        word = words.pop()
-        tail = [word] * (is_cell(word) or bool(_NOT_COMPUTED.fullmatch(word))) + tail
-    label, roles = " ".join(words), grid.roles
-    if (
-        re.search(r"constant|intercept", label, re.IGNORECASE)
-        and grid.kind == "coefficients"
-        and len(tail) < len(roles)
-    ):
+    label, tail = _label_and_cells(words, grid)
+    roles = grid.roles
+    if is_coefficients and len(tail) < len(roles) and re.search(r"constant|intercept", label, re.IGNORECASE):
         roles = [role for role in roles if role != "beta"]
-    if grid.kind == "models" and not words:
-        words, tail = tail[:1], tail[1:]
-        label = " ".join(words)
-    surplus = max(len(tail) - len(roles), 0)
-    label, tail = " ".join([label, *tail[:surplus]]).strip(), tail[surplus:]
-    if (
-        len(tail) < 2
-        or (not label and grid.kind != "summary")
-        or label.endswith(":")
-        or label.startswith("Signif")
-    ):
+    if grid.last_line == number - 1 and ":" not in line and len(tail) < len(roles):
+        _refuse_if_garbled(words, len(tail), number)
+    if len(tail) < 2 or not (label or grid.kind == "summary") or label.endswith(":") or "Signif" in label:
         # Stata heads the levels of a factor with its bare name.
-        return (
-            grid.kind == "coefficients"
-            and bool(grid.rows)
-            and len(line.split()) == 1
-            and line.startswith(" ")
-        )
+        return is_coefficients and bool(grid.rows) and len(words) == 1 and line.startswith(" ")
+    if is_coefficients and len(tail) < len(roles) - roles.count("skip"):
+        if grid.last_line < number - 1:
+            return False
+        cause = f"Line {number} has {len(tail)} numbers under {len(roles)} headings."
+        raise InputError(cause, hint="Put ? in each empty cell.")
     if len(grid.rows) == MAX_ROWS:
         raise InputError(f"The table at line {grid.line} has more than {MAX_ROWS} rows.")
     cells: dict[str, Cell] = {}
@@ -227,7 +226,29 @@ def _add_row(grid: Grid, line: str, number: int) -> bool:
     return True
 
 
-def _is_filler(word: str, place: int) -> bool:
-    return place > 1 and bool(
-        _NOT_COMPUTED.fullmatch(word) or (_DECORATION.fullmatch(word) and not word.isalpha())
-    )
+def _label_and_cells(words: list[str], grid: Grid) -> tuple[str, list[str]]:
+    """From the right, since a label may have spaces and numbers in it."""
+    words, tail = list(words), list[str]()
+    while words and (is_cell(words[-1]) or (len(words) > 1 and _FILLER.fullmatch(words[-1]))):
+        word = words.pop()
+        holds_place = is_cell(word) or _NOT_COMPUTED.fullmatch(word) or (word == _EMPTY and tail)
+        tail = [word] * bool(holds_place) + tail
+    while tail[:1] == [_EMPTY]:
+        tail.pop(0)
+    surplus = max(len(tail) - len(grid.roles), int(grid.kind == "models" and not words))
+    return " ".join(word for word in [*words, *tail[:surplus]] if word != _EMPTY), tail[surplus:]
+
+
+def _refuse_if_garbled(words: list[str], read: int, number: int) -> None:
+    """A word in the midst of a row's numbers would shift the others into the wrong columns."""
+    marks = [is_cell(word) for word in words]
+    if sum(marks) > max(read, 1) and 2 * sum(marks) >= len(words):
+        odd = [
+            word
+            for word in words[marks.index(True, 1) :]
+            if not is_cell(word) and not _FILLER.fullmatch(word)
+        ]
+        if odd:
+            raise InputError(
+                f"Line {number} has {odd[-1]} among its numbers.", hint="Put ? for a missing one."
+            )

@@ -125,7 +125,7 @@ def _verdict(judgement: Judgement) -> Iterator[Block]:
     unchecked = [check.cell.name for check in checks if check.status == "unchecked"]
     if unchecked and not judgement.filled and not judgement.faults:
         names = unchecked if len(unchecked) < 7 else [*unchecked[:5], f"{len(unchecked) - 5} more"]
-        yield Paragraph(["Nothing else here fixes ", joined(names, "or"), "."])
+        yield Paragraph(["Not checked, since nothing else here implies it: ", joined(names), "."])
 
 
 def _lines(steps: list[Worked], board: Board, judgement: Judgement) -> list[Block]:

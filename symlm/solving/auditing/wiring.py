@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import reduce
 
 from symlm.solving import inference
@@ -11,7 +12,15 @@ from symlm.solving.engine import values
 from symlm.solving.engine.expressions import Symbol
 from symlm.solving.engine.relations import Relation, Source
 from symlm.solving.engine.values import Value
-from symlm.solving.formulas import SLIGHT, Model, fit_measures, relations_of, renamed, with_shorthand
+from symlm.solving.formulas import (
+    SLIGHT,
+    TOTAL_DF,
+    Model,
+    fit_measures,
+    relations_of,
+    renamed,
+    with_shorthand,
+)
 from symlm.solving.quantities import formula_of, symbol
 from symlm.syntax.tree import Binary, Call, Name, Node, Number, replaced
 
@@ -30,7 +39,6 @@ _TITLES = {
     "k": "model df", "pvalue(F)": "p-value of F", "R2": "R-squared", "R2adj": "adjusted R-squared",
     "multiple": "multiple R", "n": "number of cases", "loglik": "log-likelihood", "AIC": "AIC", "BIC": "BIC",
 }  # fmt: skip
-_COUNTED = (Source("the rows of the table add up"),)
 _ROWS = {
     "error": {"df": "df_error", "SS": "SSE", "MS": "MSE"},
     "model": {"df": "k", "SS": "SSR", "MS": "MSR", "F": "F", "p": "pvalue(F)"},
@@ -61,7 +69,7 @@ class Wiring:
             ("models", self._models),
         ):
             if kind in output.grids:
-                wire(output.grids[kind])
+                wire(_with_padding(output.grids[kind]))
         self.relations += with_shorthand(self.relations, formula_of("n - p"), symbol("df_error"))
 
     def _of_the_fit(self) -> list[Relation]:
@@ -127,7 +135,8 @@ class Wiring:
         is_all = not grid.is_cut and not self.output.says(r"singular|omitted|smallest eigenvalue|#NUM|absorb")
         if is_all and (has_intercept or self.output.says(r"call:|df model")):
             self.implied["p"] = values.exact(len(grid.rows))
-            if len(self.slopes) == 1 and has_intercept == self.intercept and not is_normal:
+            is_plain = not is_normal and not self.output.says(r"offset\(")  # R's F may count an offset
+            if len(self.slopes) == 1 and has_intercept == self.intercept and is_plain:
                 (square,) = (r for r in relations_of(Model(True, "x")) if r.symbols.keys() == {"t(b1)", "F"})
                 self.relations.append(renamed(square, {"t(b1)": self.slopes[0]}))
 
@@ -141,12 +150,10 @@ class Wiring:
         self.relations += [renamed(relation, {**own, **error}) for relation in generic]
         return {role: own[key] for role, key in _ROWS["model"].items()}
 
-    def _row(self, row: Row, names: Mapping[str, Symbol], least: float = 0) -> None:
+    def _row(self, row: Row, names: Mapping[str, Symbol]) -> None:
         for role, cell in row.cells.items():
             if role in names:
-                self._place(
-                    names[role], cell._replace(least=least * (role in ("SS", "MS", "gain"))), role, row.label
-                )
+                self._place(names[role], cell, role, row.label)
 
     def _anova(self, grid: Grid) -> None:
         kinds = [_kind(row.label) for row in grid.rows]
@@ -155,7 +162,7 @@ class Wiring:
             rows = [(kind, row) for kind, row in rows if kind != "total" or "orrected" in row.label]
         if kinds.count("error") > 1 or kinds.count("model") > 1:
             rows = rows[: kinds.index("total" if "total" in kinds else "error") + 1]
-        least, terms = _zapped(grid), []
+        terms = []
         pure = {key: _tagged(key, "pure", role, "pure error") for role, key in _ROWS["error"].items()}
         for number, (kind, row) in enumerate(rows):
             if kind in _ROWS:
@@ -168,7 +175,7 @@ class Wiring:
             else:
                 names = self._effect(row, number, pure if kind == "lack" else {})
                 terms += [names] * (kind == "term" and not _INTERCEPT.fullmatch(row.label))
-            self._row(row, names, least)
+            self._row(row, names)
         is_adjusted = re.search(r"adj|type ii|partial", grid.header, re.IGNORECASE) or self.output.says(
             r"type ii|\(type [23]"
         )
@@ -187,15 +194,15 @@ class Wiring:
         return (r for r in relations_of(Model()) if r.symbols.keys() == {"MSE", "SSE", "df_error"})
 
     def _total(self) -> dict[str, Symbol]:
-        df, mean = _tagged("df_error", "total", "df", "total"), _tagged("MSE", "total", "MS", "total")
-        self.relations.append(Relation(df, formula_of("k + df_error"), _COUNTED, SLIGHT))
+        df, mean = symbol("df_total"), _tagged("MSE", "total", "MS", "total")
+        self.relations.append(TOTAL_DF)
         names = {"MSE": mean, "SSE": symbol("SST"), "df_error": df}
         self.relations += [renamed(relation, names) for relation in self._per_error_df()]
         return {"df": df, "SS": symbol("SST"), "MS": mean}
 
     def _add_up(self, key: str, parts: Sequence[Node]) -> None:
         total = reduce(lambda a, b: Binary("+", a, b), parts)
-        self.relations.append(Relation(symbol(key), total, _COUNTED, SLIGHT, quiet=len(parts) == 1))
+        self.relations.append(Relation(symbol(key), total, TOTAL_DF.sources, SLIGHT, quiet=len(parts) == 1))
 
     def _models(self, grid: Grid) -> None:
         """R tests each step from one model to the next against the mean square of the largest."""
@@ -218,8 +225,8 @@ class Wiring:
         }
         for number, (row, fit) in enumerate(zip(grid.rows, fits, strict=True)):
             row = row._replace(label=f"model {row.label}")
-            self._row(row, fit, _zapped(grid))
-            if not number or (is_known and sizes[number] == sizes[number - 1]):
+            self._row(row, fit)
+            if not number or ("df" in row.cells and row.cells["df"].text == "0"):
                 continue
             is_back = sizes[number] > sizes[number - 1] if is_known else is_downward
             step = self._effect(row, f"step {number}", {})
@@ -234,7 +241,7 @@ class Wiring:
                 for role, cell in row.cells.items()
             }
             names = {"df": step["df"], "gain": step["SS"], "F": step["F"], "p": step["p"]}
-            self._row(Row(row.label, cells), names, _zapped(grid))
+            self._row(Row(row.label, cells), names)
 
     @property
     def used(self) -> list[Relation]:
@@ -256,12 +263,21 @@ def _without_sigma(relation: Relation) -> Relation:
     return replace(relation, right=right, sources=sources)
 
 
-def _zapped(grid: Grid) -> float:
-    """R rounds sums of squares to whole numbers before it prints large ones with an exponent."""
-    texts = [
-        cell.text for row in grid.rows for role, cell in row.cells.items() if role in ("SS", "MS", "gain")
-    ]
-    return 0.5 * any("e+" in text for text in texts)
+def _with_padding(grid: Grid) -> Grid:
+    """R rounds a column of sums of squares to one decimal place, and may then print it as 9.8000e-08."""
+    for role in ("SS", "MS", "gain"):
+        cells = [cell for row in grid.rows if (cell := row.cells.get(role)) and not cell.is_blank]
+        places = [int(Decimal(c.digits).normalize().as_tuple().exponent) for c in cells if float(c.digits)]
+        if places and any("e" in cell.text for cell in cells):
+            least = 0.5 * 10.0 ** min(*places, 0)
+            padded = (
+                {**row.cells, role: row.cells[role]._replace(least=least)} if role in row.cells else row.cells
+                for row in grid.rows
+            )
+            grid = replace(
+                grid, rows=[Row(row.label, own) for row, own in zip(grid.rows, padded, strict=True)]
+            )
+    return grid
 
 
 def _level(text: str) -> str:

@@ -30,6 +30,7 @@ class Worked(NamedTuple):
     value: Value
     relation: Relation
     unrounded: Value = None  # where a count was taken to be a whole number near this
+    rival_counts: tuple[int, ...] = ()  # neighbours of a count that rounding would also allow
     has_other_root: bool = False  # which the givens rule out
 
     @property
@@ -52,6 +53,8 @@ class Board:
     def __init__(self, network: Network, known: Mapping[str, Value], box: Box | None = None) -> None:
         self.network, self.known, self.box = network, dict(known), box or {}
         self.steps: dict[str, Worked] = {}
+        self.refused: set[tuple[str, int]] = set()  # values of counts that have led to a contradiction
+        self.doubts: Mapping[str, float] = {}  # the cost of using a number that has few digits
         # What went wrong in the last search:
         self.fork: list[Worked] = []  # roots that nothing chooses between
         self.impossible: Worked | None = None  # a value that no data set has
@@ -105,7 +108,8 @@ class Board:
             if len(missing) == 1 and (move := (relation, missing[0])) not in barred:
                 moves = {m: cost for key in relation.symbols for m, cost in routes.get(key, {}).items()}
                 effort = _REARRANGING * (move[1] != relation.subject) + _PER_SYMBOL * len(relation.symbols)
-                moves[move] = relation.cost + effort
+                doubt = sum(self.doubts.get(key, 0) for key in relation.symbols) if self.doubts else 0
+                moves[move] = relation.cost + effort + doubt
                 heapq.heappush(heap, (round(sum(moves.values()), 6), next(order), move[1], moves))
 
         for relation in self.network.relations:
@@ -167,20 +171,19 @@ class Board:
 
     def _as_count(self, step: Worked) -> Worked | None:
         """The nearest whole number that the printed digits allow."""
-        number = as_float(step.value)
-        nearest = round(number)
+        key, number = step.symbol.key, as_float(step.value)
         if not self.box:
             return step
-        for whole in sorted(
-            range(nearest - _NEARBY_COUNTS, nearest + _NEARBY_COUNTS), key=lambda w: abs(w - number)
-        ):
-            if self.box.get(step.symbol.key) == (whole, whole):
-                box = self.box
-            else:
-                try:
-                    box = self.network.narrowed({step.symbol.key: (whole, whole)}, self.box)
-                except Clash:
-                    continue
-            self.box, is_exact = box, values.agree(step.value, whole)
-            return step._replace(value=values.exact(whole), unrounded=None if is_exact else step.value)
+        low, high = self.box[key]
+        nearby = range(round(number) - _NEARBY_COUNTS, round(number) + _NEARBY_COUNTS)
+        wholes = [whole for whole in nearby if low <= whole <= high and (key, whole) not in self.refused]
+        for whole in sorted(wholes, key=lambda whole: abs(whole - number)):
+            if low == high or self._allows(key, whole):
+                rivals = tuple(w for w in (whole - 1, whole + 1) if w in wholes and self._allows(key, w))
+                self.box = self.box if low == high else self.network.narrowed({key: (whole, whole)}, self.box)
+                unrounded = None if values.agree(step.value, whole) else step.value
+                return step._replace(value=values.exact(whole), unrounded=unrounded, rival_counts=rivals)
         return None
+
+    def _allows(self, key: str, whole: int) -> bool:
+        return self.network.allows({key: (whole, whole)}, self.box)

@@ -86,18 +86,18 @@ def _factor(product: Interval, other: Interval) -> Interval:
     return ANY if product[0] <= 0 <= product[1] and other[0] <= 0 <= other[1] else _divide(product, other)
 
 
-def _size(a: Interval) -> Interval:
+def size(a: Interval) -> Interval:
     return max(a[0], -a[1], 0), max(-a[0], a[1])
 
 
-def _signed(size: Interval, a: Interval) -> Interval:
-    """The part of `a` whose absolute value lies in `size`."""
-    low, high = meet(size, NONNEGATIVE)
+def _signed(sizes: Interval, a: Interval) -> Interval:
+    """The part of `a` whose absolute value lies in `sizes`."""
+    low, high = meet(sizes, NONNEGATIVE)
     return (low if a[0] > -low else -high), (high if a[1] >= low else -low)
 
 
 def _square(a: Interval) -> Interval:
-    low, high = _size(a)
+    low, high = size(a)
     return _outward(low * low, high * high)
 
 
@@ -114,7 +114,7 @@ def _exp(a: Interval) -> Interval:
 
 
 _FORWARD = {"+": _add, "-": _subtract, "*": _multiply, "/": _divide}
-_FUNCTIONS = {"sqrt": _root, "log": _log, "exp": _exp, "abs": _size}
+_FUNCTIONS = {"sqrt": _root, "log": _log, "exp": _exp, "abs": size}
 
 
 class _Span(NamedTuple):

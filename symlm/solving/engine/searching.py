@@ -7,16 +7,16 @@ from typing import NamedTuple
 from symlm.solving.engine import values
 from symlm.solving.engine.board import Board, Move, Worked
 from symlm.solving.engine.expressions import evaluate, substituted
-from symlm.solving.engine.intervals import ANY, Clash, enclosure
+from symlm.solving.engine.intervals import ANY, Clash, around, enclosure, size
 from symlm.solving.engine.rearranging import roots, solved_for
 from symlm.solving.engine.relations import Relation
 from symlm.solving.engine.values import Value, as_float
-from symlm.syntax import tree
-from symlm.syntax.tree import Binary, Node
+from symlm.syntax.tree import Node
 from symlm.witness.numbers import Undefined
 
 _FORKS = 3
-_LONGEST = 5  # equations in one substitution
+_LONGEST = 8  # equations in one substitution
+_LEEWAY = 0.2
 _TRIED = 40  # substitutions for one quantity
 
 
@@ -72,9 +72,12 @@ def _substitute(board: Board, key: str) -> bool:
         relation, wanted = attempt.relation(), attempt.wanted
         cancelling = attempt.unknown if wanted != attempt.unknown else ""
         sides = relation.left, relation.right
+        if not cancelling and not _is_firm(relation, attempt, board):
+            continue
         forms = roots(*sides, wanted, cancelling) if cancelling else solved_for(*sides, wanted)
         trial = {cancelling: attempt.trial} if cancelling else {}
-        if all(_is_firm(form, board) for form in forms) and board.take(relation, wanted, forms, trial):
+        forms = [form for form in forms if _is_plausible(form, wanted, board)]
+        if board.take(relation, wanted, forms, trial):
             return True
         if board.fork:
             break
@@ -143,20 +146,35 @@ def _attempts(board: Board, key: str, unknown: str) -> Iterator[_Attempt]:
 
 def _trial_value(board: Board, key: str, share: float) -> float:
     low, high = board.box.get(key, ANY)
+    if high - low < abs(low) / 2:
+        return low * (0.5 + share)  # in so narrow a range, every value would look like a root
     if math.isfinite(high - low):
         return low + share * (high - low)
     end = low if math.isfinite(low) else high if math.isfinite(high) else 0
     return end + (abs(end) + 10) * share * (-1 if math.isfinite(high) else 1)
 
 
-def _is_firm(formula: Node, board: Board) -> bool:
-    """Givens that repeat each other leave 0/0, which their rounding would turn into any number at all."""
-    for node in tree.walk(formula):
-        if isinstance(node, Binary) and node.operator == "/":
-            try:
-                low, high = enclosure(node.right, board.box)
-            except Clash:
-                return False
-            if low <= 0 <= high:
-                return False
-    return True
+def _is_plausible(formula: Node, key: str, board: Board) -> bool:
+    """Clearing denominators can bring in roots far from the range that the givens leave."""
+    low, high = board.box.get(key, ANY)
+    try:
+        value = as_float(evaluate(formula, board.known))
+    except Undefined:
+        return False
+    return low - abs(low) * _LEEWAY <= value <= high + abs(high) * _LEEWAY
+
+
+def _is_firm(relation: Relation, attempt: _Attempt, board: Board) -> bool:
+    """Whether some value of the unknown breaks the equation by more than rounding can.
+
+    Givens that only repeat each other leave 0 = 0, which their rounding would turn into a false root.
+    """
+    for scale in (1, 3, 1 / 3, 30, 1 / 30):
+        box = board.box | {attempt.unknown: around(attempt.trial * scale)}
+        try:
+            left, right = (size(enclosure(side, box)) for side in (relation.left, relation.right))
+        except Clash:
+            continue
+        if left[1] < right[0] or right[1] < left[0]:
+            return True
+    return False

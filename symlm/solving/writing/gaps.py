@@ -34,7 +34,10 @@ def unanswered(key: str, problem: Problem, found: Findings) -> Prose:
         advice = "{}: it is {}. The sign of {} would settle it, given as in {}."
         return phrase(advice, is_open, roots, first.shown, Code(f"{first.key} < 0"))
     if not problem.givens:
-        return [name, " does not follow from the data alone."]
+        needs_sigma = ". It needs sigma as a given; vcov and se are estimates" * (
+            "sigma" in {o.key for o in others}
+        )
+        return [name, f" does not follow from the data alone{needs_sigma}."]
     has_sums = any(given.key.startswith("sum(") for given in problem.givens)
 
     def oddness(other: Symbol) -> bool:
@@ -62,7 +65,8 @@ def _why(clash: Contradiction, problem: Problem) -> Prose:
     if clash.rival:
         return phrase("But {} is given, and rounding cannot explain the difference.", clash.rival.claim)
     if clash.step:
-        return phrase("But {} {}.", clash.step.symbol.shown, _bounds(range_of(clash.step.symbol.key)))
+        name, advice = clash.step.symbol, " If the givens were rounded, more digits may resolve this."
+        return phrase("But {} {}.{}", name.shown, _bounds(range_of(name.key)), advice * clash.is_marginal)
     if clash.relation:
         source = phrase(" ({})", cited(clash.relation)) if clash.relation.sources else ""
         return phrase("Whatever the other quantities are, {}{} fails.", equation_of(clash.relation), source)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from symlm.documents.model import Block, Code, Display, Heading, Paragraph, Prose, Step
+from symlm.documents.model import Block, Code, Display, Heading, Paragraph, Prose, Step, Unseen, prose
 from symlm.solving.answering import Findings, Open
 from symlm.solving.engine import values
 from symlm.solving.engine.board import Board, Worked
@@ -40,36 +40,45 @@ class Page:
     def setting(self) -> list[Block]:
         problem = self.problem
         words: list[Prose] = ["The model is ", Code(show(problem.formula))]
+        if problem.is_told:
+            terms = "".join(f" + beta{j} {letter}" for j, letter in enumerate(self._letters, 1))
+            words = [prose(f"The model is `y = beta0{terms} + eps`")]
         if DOT in walk(problem.formula.predictors):
             words = [f"The model is a regression with{'out' * (not problem.model.intercept)} an intercept"]
         if problem.compact:
             words += [" (Model A), and Model C is ", Code(show(problem.compact))]
-        words.append(". ")
+        words += [". ", Unseen.of("")]
         words += [self._notation(), self._counts()]
         blocks: list[Block] = [Paragraph(words)]
-        if problem.givens:
-            blocks.append(Paragraph(["Given: ", joined([given.claim for given in problem.givens]), "."]))
+        if numbers := [given.claim for given in problem.givens if not values.is_matrix(given.value)]:
+            blocks.append(Paragraph(["Given: ", joined(numbers), "."]))
+        blocks += [
+            Display(g.claim) for g in problem.givens if values.is_matrix(g.value) and not problem.is_told
+        ]
         if self.data:
             blocks += map(Paragraph, self.data.remarks)
             if members := self.data.groups():
                 blocks.append(tables.groups(problem.predictors[0].name, members))
         return blocks
 
+    @property
+    def _letters(self) -> list[str]:
+        count = len(self.problem.predictors)
+        return list(self.problem.model.letters or "") or [f"x{j}" for j in range(1, count + 1)]
+
     def _notation(self) -> Prose:
         problem = self.problem
-        letters = list(problem.model.letters or "") or [
-            f"x{j}" for j in range(1, len(problem.predictors) + 1)
-        ]
         meanings = [
             f"the dummy that is 1 where {x.name} is {x.level}" if x.level else x.name
             for x in problem.predictors
         ]
-        pairs = [("y", problem.response.name), *zip(letters, meanings, strict=False)]
+        pairs = [("y", problem.response.name), *zip(self._letters, meanings, strict=False)]
+        pairs = [pair for pair in pairs if not problem.is_told or "dummy" in pair[1]]
         named: list[Prose] = [[Name(letter), f" is {name}"] for letter, name in pairs if letter != name]
         return ["Here ", joined(named), ". "] if named else ""
 
     def _counts(self) -> Prose:
-        known = self.found.board.known
+        known = self.found.board.known | self.problem.implied
         stated = self.problem.implied.keys() | self.typed.keys()
         if self.found.contradiction or not {"n", "p"} <= stated:
             if {"p", "k"} <= stated:
@@ -127,7 +136,8 @@ class Page:
         line = line_of(step, board.known, self.typed)
         self.written[step.symbol.key] = step, line
         self.cite(step.relation)
-        return Step(line, reason_of(step))
+        is_choice = any(step is choice for end in self.found.branches.values() for choice in end.choices)
+        return Step(line, [reason_of(step), "; this is one of two roots" * is_choice])
 
     def formulas(self, relations: Sequence[Relation]) -> list[Block]:
         """Without numbers, where a table has them for each case."""
@@ -147,7 +157,8 @@ class Page:
         ]
         self.sums = [step for step in self.sums if step not in ready]
         totals = {summand_of(step.symbol) or step.symbol: step.value for step in ready}
-        return tables.by_case(self.data, tables.columns_for(list(totals)), board.known, totals)
+        formulas = self.formulas(self.data.formulas(*totals))
+        return formulas + tables.by_case(self.data, tables.columns_for(list(totals)), board.known, totals)
 
     # Parts
 
@@ -171,8 +182,8 @@ class Page:
         ):
             self.passed.add("models")
             blocks += tables.models(problem, known)
-        shown = keys if part.subject else part.keys
-        recalled = [key for key in shown if key in self.written and key != "df_error"]
+        shown = [key for key in keys if part.subject or key in part.keys]
+        recalled = [key for key in shown if key in self.written and key not in ("df_error", "k")]
         if stated := [
             given.claim for given in problem.givens if given.key in part.keys and given.relation == "="
         ]:

@@ -111,6 +111,8 @@ def _intercept(value: Value, problem: Problem) -> Prose:
     y = problem.response
     is_outside = any(x.span and not x.span[0] <= 0 <= x.span[1] for x in problem.predictors)
     caution = ", but that lies outside the data, so it only fixes the height of the fit" * is_outside
+    if any(not x.span and not x.level for x in problem.predictors):
+        caution = ", if the model holds there"
     return [f"The estimated mean of {y.name}{_zero_point(problem)} is ", _amount(value, y), caution, "."]
 
 

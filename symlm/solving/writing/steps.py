@@ -1,6 +1,7 @@
 """One step on the page: the formula, the formula with numbers in it, the result, and where it comes from."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from symlm.documents.layout import Layout
 from symlm.documents.model import Block, Code, Prose, Step, Steps
@@ -14,7 +15,8 @@ from symlm.solving.engine.relations import Relation
 from symlm.solving.engine.values import Value
 from symlm.syntax.tree import Binary, Chain, Node
 
-_LINE = 48  # characters
+_LINE, _WIDE = 42, 54  # characters
+_PLAIN = Layout(STANDARD, plain=True)
 _WIDEST_MATRIX = 4  # rows of a matrix that is written out again inside a formula
 
 
@@ -45,9 +47,10 @@ def line_of(step: Worked, known: Mapping[str, Value], typed: Mapping[str, Node])
     sides, relations = [step.symbol.shown], []
     result = equals(step.symbol.shown, value)
     is_exact = True
-    if not isinstance(step.formula, Supplied) and displayed(step.formula) != step.symbol.shown:
-        sides.append(displayed(step.formula))
-        relations.append("=")
+    if not isinstance(step.formula, Supplied) and getattr(step.formula, "function", "") != "inv":
+        if displayed(step.formula) != step.symbol.shown:
+            sides.append(displayed(step.formula))
+            relations.append("=")
         heights = [len(values.rows_of(known[found.key])) for found in symbols_in(step.formula)]
         if not isinstance(step.formula, Symbol) and max(heights, default=0) <= _WIDEST_MATRIX:
             numbers, is_exact = digits.with_numbers(step.formula, known, typed, value)
@@ -58,18 +61,15 @@ def line_of(step: Worked, known: Mapping[str, Value], typed: Mapping[str, Node])
     return Chain((*sides, *result.sides[1:]), tuple(relations))
 
 
-def broken_up(line: Chain, reason: Prose) -> list[Step]:
+def _length(line: Chain) -> int:
+    return sum(len(spelled(_PLAIN.box(side))) + 3 for side in line.sides[1:])
+
+
+def _broken_up(line: Chain) -> list[Chain]:
     """A long line as the formula, then its numbers, then the result."""
-    layout, pieces = Layout(STANDARD, plain=True), [Chain(line.sides[:1], ())]
-    for left, relation, side in line.links():
-        last = pieces[-1]
-        longer = Chain((*last.sides, side), (*last.relations, relation))
-        length = sum(len(spelled(layout.box(part))) + 3 for part in longer.sides[1:])
-        if last.relations and length > _LINE:
-            pieces.append(Chain((left, side), (relation,)))
-        else:
-            pieces[-1] = longer
-    return [Step(piece, "" if place else reason) for place, piece in enumerate(pieces)]
+    if len(line.relations) < 2 or _length(line) <= _LINE:
+        return [line]
+    return [Chain(line.sides[:2], line.relations[:1]), *_broken_up(Chain(line.sides[1:], line.relations[1:]))]
 
 
 def cited(relation: Relation) -> Prose:
@@ -85,11 +85,20 @@ def reason_of(step: Worked) -> Prose:
         reason.append("; the givens rule out the other root")
     if step.unrounded is not None:
         reason += ["; a count is whole, so ", equals(step.symbol.shown, step.value)]
+        if step.rival_counts:
+            rivals = " or ".join(map(str, step.rival_counts))
+            reason.append(f" is nearest, though so few digits cannot rule out {rivals}")
     return reason
 
 
 def board_of(steps: Sequence[Step]) -> list[Block]:
-    lines = [
-        line for claim, why in steps for line in (broken_up(claim, why) if isinstance(claim, Chain) else ())
-    ]
-    return [Steps(lines)] if lines else []
+    """Wide steps stand apart, with their reasons under them, so that the others keep theirs alongside."""
+    broken = [(_broken_up(step.claim), step.reason) for step in steps if isinstance(step.claim, Chain)]
+    blocks: list[Block] = []
+    for is_wide, run in groupby(broken, lambda step: max(map(_length, step[0])) > _WIDE):
+        lines: list[Step] = []
+        for pieces, reason in run:
+            explained = pieces[-1 if is_wide else 0]
+            lines += [Step(piece, reason if piece is explained else "") for piece in pieces]
+        blocks.append(Steps(lines))
+    return blocks

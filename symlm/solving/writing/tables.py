@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from symlm.documents.model import Block, Code, Curve, Dots, Figure, Label, Paragraph, Prose, Table
 from symlm.solving import digits
 from symlm.solving.engine import values
-from symlm.solving.engine.expressions import Symbol, displayed, evaluate, symbols_in
+from symlm.solving.engine.expressions import Symbol, displayed, symbols_in
 from symlm.solving.engine.values import Value, as_float
-from symlm.solving.formulas import Model, relations_of
+from symlm.solving.groups import mean_of
 from symlm.solving.problem import Problem
 from symlm.solving.quantities import symbol
 from symlm.syntax import tree
@@ -110,10 +110,9 @@ def models(problem: Problem, known: Known) -> list[Block]:
 
 
 def groups(name: str, members: Mapping[str, Sequence[Value]]) -> Table:
-    mean = next(relation.right for relation in relations_of(Model()) if relation.subject == "ybar")
     sums = [reduce(values.add, ys) for ys in members.values()]
     sizes = [values.exact(len(ys)) for ys in members.values()]
-    means = [evaluate(mean, {"n": n, "sum(y[i])": total}) for n, total in zip(sizes, sums, strict=True)]
+    means = [mean_of(ys) for ys in members.values()]
     rows = zip(members, aligned(sizes), aligned(sums), aligned(means), strict=True)
     return Table([name, "Cases", "Sum", "Mean"], list(rows))
 
@@ -128,7 +127,11 @@ def fitted_equation(problem: Problem, known: Known) -> Node | None:
         term = (
             size
             if name == "b0"
-            else Binary("*", size, Name("x" if problem.model.letters == "x" else f"x{name[1:]}"))
+            else Binary(
+                "*",
+                size,
+                Name(problem.model.letters[int(name[1:]) - 1] if problem.model.letters else f"x{name[1:]}"),
+            )
         )
         right = Binary("-" if as_float(known[name]) < 0 else "+", right, term) if right else term
     return tree.Chain((symbol("yhat").shown, right or Number("0")), ("=",))

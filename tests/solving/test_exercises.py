@@ -1,0 +1,107 @@
+"""Fresh exercises."""
+
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from programs import compiled
+from solving.soundness import faults_of
+
+import symlm
+from symlm.cli import main
+from symlm.documents.formats import render
+from symlm.documents.model import Document, Table
+from symlm.solving.exercises.sheet import TITLES
+
+
+@pytest.mark.parametrize("topic", TITLES)
+def test_versions_are_sound_differ_and_repeat(topic):
+    sheet = symlm.exercise(topic, seed=7, count=12)
+    assert [fault for one in sheet.exercises for fault in faults_of(one)] == []
+    questions = [one["question"] for one in sheet.to_dict()["exercises"]]
+    assert len(set(questions)) == 12
+    assert [one["question"] for one in symlm.exercise(topic, 7, 2).to_dict()["exercises"]] == questions[:2]
+    assert str(symlm.exercise(topic, 8, 2)) != str(symlm.exercise(topic, 7, 2))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_answers_follow_from_the_printed_data_and_are_friendly(seed):
+    (one,) = symlm.exercise("line", seed).exercises
+    table = next(block for block in one.asking if isinstance(block, Table))
+    x, y = ([int(cell) for cell in row[1:]] for row in table.rows)
+    b1, b0 = np.polyfit(x, y, 1)
+    assert (one.solution["b0"], one.solution["b1"]) == pytest.approx((b0, b1))
+    assert (b0, b1) == pytest.approx((round(b0, 2), round(b1, 2)))
+
+
+@pytest.mark.parametrize(
+    "topic", ["output", "sums", "fit-statistics", "anova", "nested", "correlation", "matrices"]
+)
+def test_every_given_is_on_the_question_sheet(topic):
+    for one in symlm.exercise(topic, 3, 8).to_dict()["exercises"]:
+        if given := re.search(r"Given: (.*?)\.\n\n", one["solution"], re.DOTALL):
+            pairs = re.findall(r"(\S+)\s=\s−?([\d.]*\d)", given[1])
+            # The counts of coefficients are told in words.
+            assert {value for name, value in pairs if name not in ("p", "p_C")} <= set(
+                re.findall(r"[\d.]*\d", one["question"])
+            )
+
+
+@pytest.mark.parametrize("topic", TITLES)
+def test_moodle_xml(topic):
+    text = symlm.exercise(topic, 1, 2).moodle()
+    assert text.startswith('<?xml version="1.0" encoding="UTF-8"?>\n<quiz>')
+    category, *questions = ElementTree.fromstring(text.encode())
+    assert category.get("type") == "category"
+    assert category.findtext("category/text").startswith("$course$/top/")
+    questions = [question for question in questions if question.get("type") != "category"]
+    assert len({question.findtext("name/text") for question in questions}) == len(questions) >= 2
+    for question in questions:
+        assert question.get("type") == ("essay" if topic == "show-that" else "numerical")
+        assert question.find("questiontext").get("format") == "html"
+        assert question.findtext("questiontext/text")
+        assert question.findtext("generalfeedback/text")
+        if topic != "show-that":
+            right, *wrong = question.findall("answer")
+            assert [answer.get("fraction") for answer in (right, *wrong)] == ["100"] + ["0"] * len(wrong)
+            value, room = float(right.findtext("text")), float(right.findtext("tolerance"))
+            assert 0 <= room < max(0.05 * abs(value), 0.05)
+            for answer in wrong:
+                assert abs(float(answer.findtext("text")) - value) > 2 * room
+                assert answer.findtext("feedback/text")
+
+
+def test_a_distractor_is_the_result_of_its_slip():
+    sheet = symlm.exercise("correlation", 7)
+    given = {one.key: float(one.value) for one in sheet.exercises[0].solution.problem.givens}
+    slope = ElementTree.fromstring(sheet.moodle().encode())[1]
+    values = [float(answer.findtext("text")) for answer in slope.findall("answer")]
+    ratio = given["sy"] / given["sx"]
+    assert values == pytest.approx([given["r"] * ratio, given["r"] / ratio])
+
+
+def test_questions_and_solutions_are_separate_files(tmp_path):
+    run = CliRunner().invoke(main, ["exercise", "anova", "--count", "3", "-o", str(tmp_path / "sheet.md")])
+    assert run.exit_code == 0
+    assert "reject" not in (tmp_path / "sheet.md").read_text(encoding="utf-8")
+    assert "reject" in (tmp_path / "sheet-solutions.md").read_text(encoding="utf-8")
+
+
+def test_solutions_of_every_topic_compile(tmp_path):
+    blocks = [block for topic in TITLES for block in symlm.exercise(topic, 2).solutions.document().blocks]
+    assert compiled(render(Document("All", blocks), ".tex"), tmp_path).exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("anvoa",), "Did you mean anova"),
+        (("line", 1, 0), "from 1 to 1,000"),
+        (("show-that", 1, 900), "catalogue has"),
+    ],
+)
+def test_bad_input(arguments, message):
+    with pytest.raises(symlm.InputError, match=message):
+        symlm.exercise(*arguments)

@@ -1,0 +1,171 @@
+"""Solutions from givens."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from solving import fits
+from solving.soundness import reproduced
+
+import symlm
+from symlm.cli import main
+
+CASES = [json.loads(line) for line in Path(__file__).with_name("givens.jsonl").read_text().splitlines()]
+
+
+def words(solution):
+    return " ".join(str(solution).split())
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_textbook_givens(case):
+    given = "; ".join(f"{name} = {value}" for name, value in case["given"].items())
+    arguments = ["solve", "--model", case["model"], "--given", given, "--find", ", ".join(case["find"])]
+    run = CliRunner().invoke(main, [*arguments, "--json"])
+    result = json.loads(run.stdout)
+    is_open = None in case["find"].values()
+    expected = (
+        ("inconsistent", 1)
+        if case.get("inconsistent")
+        else ("underdetermined", 3)
+        if is_open
+        else ("solved", 0)
+    )
+    assert (result["status"], run.exit_code) == expected
+    found = {name: answer and answer["value"] for name, answer in result["answers"].items()}
+    assert found == (case["find"] if is_open else pytest.approx(case["find"], rel=1e-9))
+
+
+@pytest.mark.parametrize("first", range(0, 80, 10))
+def test_whatever_follows_from_part_of_a_fit_is_the_fits_value(first):
+    answered = 0
+    for seed in range(first, first + 10):
+        rng = np.random.default_rng(seed)
+        model, fit = ("y ~ x", fits.simple(rng)) if seed % 2 else ("y ~ .", fits.nested(rng))
+        names, shown = list(rng.permutation(list(fit))), rng.integers(3, 12)
+        given = {name: f"{fit[name]:.13g}" for name in names[:shown]}
+        solution = symlm.solve(model, given=given, find=names[shown : shown + 6])
+        assert solution.status != "inconsistent", given
+        found = {name: answer.value for name, answer in solution.answers.items() if answer}
+        assert found == pytest.approx({name: fit[name] for name in found}, rel=1e-5), given
+        assert [line for line, is_right in reproduced(solution.blocks) if not is_right] == []
+        answered += len(found)
+    assert answered > 12
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_fit_rounded_to_three_digits_is_never_called_impossible(seed):
+    rng = np.random.default_rng(seed)
+    model, fit = ("y ~ x", fits.simple(rng)) if seed % 2 else ("y ~ .", fits.nested(rng))
+    given = {name: value if isinstance(value, int) else f"{value:.2e}" for name, value in fit.items()}
+    assert symlm.solve(model, given=given, find="F").status == "solved"
+
+
+MATRICES = "X'X = [[5, 15], [15, 55]]; X'y = [20, 69]; y'y = 90"
+
+
+@pytest.mark.parametrize(
+    ("model", "given", "expected"),
+    [
+        ("y ~ x", "R2 = 64%; b1 < 0", {"r": -0.8}),
+        ("y ~ x", "R^2 = 0.64; t(b1) = -2", {"r": -0.8}),
+        ("y ~ x", "var(x) = 4; cov(x, y) = 3; var(y) = 9", {"b1": 0.75, "r": 0.5}),
+        ("y ~ x", "n = 20; SSR/SSE = 2", {"F": 36}),
+        ("y ~ x", "n = 12; lower(b1) = 0.5; upper(b1) = 1.5", {"b1": 1, "se(b1)": 0.5 / 2.2281388520}),
+        ("y ~ x", "n = 12; pvalue(b1) = 0.05; b1 = -2", {"t(b1)": -2.2281388520}),
+        ("y ~ x", "sigma = 2; Sxx = 8", {"Var(b1)": 0.5}),
+        ("y ~ .", "n = 21; R2 = 0.8; F = 16", {"k": 4}),
+        ("y ~ .", "p - p_C = 2; df_error = 20; PRE = 0.2", {"F_partial": 2.5}),
+        ("y ~ .", "h[i] = 0.2; e[i] = 3; s = 2; p = 3", {"cook[i]": 15 / 64}),
+        ("y ~ .", MATRICES, {"b": [1.3, 0.9], "SSE": 1.9, "n": 5, "R2": 0.81, "se(b1)": (0.19 / 3) ** 0.5}),
+        ("y ~ .", "X = [[1, 1], [1, 2], [1, 4]]; y = [1, 3, 4]", {"b1": 13 / 14, "SSE": 9 / 14}),
+        ("y ~ 1", "n = 9; ybar = 50; sy = 6", {"t(b0 - 48)": 1}),
+        ("y ~ 0 + x", "n = 10; sum(x^2) = 50; sum(x*y) = 100; sum(y^2) = 230", {"SSE": 30, "R2": 20 / 23}),
+        ("y ~ x + z", "Sxx = 10; Szz = 20; Sxz = 5; Sxy = 15; Szy = 10", {"b1": 10 / 7, "VIF[2]": 8 / 7}),
+        ("score ~ hours", "hoursbar = 3; scorebar = 50; b1 = 2", {"b0": 44}),
+    ],
+)
+def test_other_givens(model, given, expected):
+    solution = symlm.solve(model, given=given, find=list(expected))
+    for name, value in expected.items():
+        assert solution[name] == pytest.approx(value)
+
+
+def test_prediction_from_a_fitted_equation():
+    assert (
+        symlm.solve("y ~ u + v", given="b0 = 1; b1 = 2; b2 = 3", at="v = 2; u = 1", find="ynew")["ynew"] == 9
+    )
+
+
+def test_answers_are_exact():
+    solution = symlm.solve(given="n = 10; Sxx = 30; Syy = 90; Sxy = 40", find="b1, r, pvalue(b1)")
+    assert [answer.exact for answer in solution.answers.values()] == ["4/3", "4*sqrt(3)/9", None]
+
+
+def test_it_takes_the_short_route():
+    steps = symlm.solve("y ~ x", given="n = 20; R2 = 0.64; SST = 50; Sxx = 4", find="F").steps
+    assert [(step["quantity"], step["results"]) for step in steps] == [("F", ["f-from-r-squared"])]
+
+
+def test_an_open_sign_is_named_and_the_rest_is_answered():
+    solution = symlm.solve("y ~ x", given="R2 = 0.64; n = 11", find="r, F")
+    assert (solution.status, solution["r"], solution["F"]) == ("underdetermined", None, 16)
+    assert "it is 0.8 or −0.8. The sign of r would settle it" in words(solution)
+
+
+def test_what_would_settle_an_open_answer():
+    assert "Knowing n," in words(symlm.solve("y ~ .", given="p = 3; R2 = 0.5", find="F"))
+
+
+def test_a_rounded_count_is_checked():
+    text = words(symlm.solve("y ~ x", given="R2 = 0.7052; R2adj = 0.6889", find="n"))
+    assert all(part in text for part in ("≈ 20.09", "n = 20", "≈ 0.6888"))
+
+
+def test_repeating_a_given_in_another_form_fixes_nothing_new():
+    solution = symlm.solve("y ~ x", given="SSR = 406.3; R2 = 0.5215; r = -0.7222; b1 = -1.31", find="n, F")
+    assert solution.answers == {"n": None, "F": None}
+
+
+@pytest.mark.parametrize(
+    ("model", "given", "clash"),
+    [
+        ("y ~ x", "n = 20; Sxx = 3; R2 = 0.64; F = 50", ["n", "R2", "F"]),
+        ("y ~ x", "n = 20; R2 = 1.2", ["R2"]),
+        ("y ~ x", "n = 2.5; R2 = 0.5", ["n"]),
+        ("y ~ x", "r = 0.5; b1 = -2", ["r", "b1"]),
+        ("y ~ x", "b1 = 2; b1 = 3", ["b1", "b1"]),
+        ("y ~ x", "p = 3", ["p"]),
+        ("y ~ .", "n = 3; p = 5", ["n", "p"]),
+        ("y ~ .", "SSE = 10; SSE_C = 8", ["SSE", "SSE_C"]),
+        ("y ~ .", "k = 2; R2 = 0.50000; R2adj = 0.42500", ["k", "R2", "R2adj"]),
+        ("y ~ .", MATRICES.replace("90", "10"), ["X'X", "X'y", "y'y"]),
+    ],
+)
+def test_the_clash_is_named(model, given, clash):
+    result = symlm.solve(model, given=given, find="F").to_dict()
+    assert (result["status"], result["clash"], result["answers"]) == ("inconsistent", clash, {"F": None})
+
+
+@pytest.mark.parametrize(
+    ("given", "find", "message"),
+    [
+        ("n = 20; r2 = 0.5", "F", "Did you mean R2"),
+        ("n = 20; SSR/SSX = 2", "F", "SSX is no quantity"),
+        ("n = 20; R2 = 0,64", "F", "comma in 0,64"),
+        ("n 20", "F", "looks like n = 20"),
+        ("n = 20; R2 = 1/0", "F", "divides by zero"),
+        ("n = 20; SSE = 2^2^2^2^2^2", "F", "too large"),
+        ("n = 20; level = 95", "F", "between 0 and 1"),
+        ("n = 20", "b2", "no coefficient b2"),
+        ("n = 20", "pvalue(b1^2)", "linear combination"),
+        ("X'X = [[1, 2], [2, 1]]", "b", "positive definite"),
+        ("X'y = [1, 2, 3]", "b", "does not fit"),
+        ("", "F", "nothing to work from"),
+    ],
+)
+def test_bad_input(given, find, message):
+    with pytest.raises(symlm.InputError, match=message):
+        symlm.solve("y ~ x", given=given, find=find)
