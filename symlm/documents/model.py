@@ -1,5 +1,6 @@
 """What a document is made of. Maths is syntax trees, and a string is never anything but text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -132,6 +133,12 @@ Block = Heading | Paragraph | Bullets | Display | Steps | Table | Verbatim | Fig
 class Document(NamedTuple):
     title: Prose
     blocks: Sequence[Block]
+
+
+def declared_names(document: Document) -> set[str]:
+    paragraphs = (block.text for block in document.blocks if isinstance(block, Paragraph))
+    said = (part.statements for text in paragraphs for part in inlines(text) if isinstance(part, Unseen))
+    return {name for statements in said for name in re.findall(r"\b(?:any|let) (\w+)", statements)}
 
 
 def inlines(text: Prose) -> Iterator[Inline]:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
+from copy import copy
 
 from symlm.documents.boxes import PRIME, Accent, Atom, Box, Kind, Scripts, items, row
 from symlm.errors import InputError
@@ -48,19 +49,33 @@ class Notation:
 
     def counted(self, node: Node) -> Node:
         """The node as it is written by a book that has no letter for p, only one for p - 1."""
-        k, one = Name("k"), Number("1")
+        one = Number("1")
         match node if self.counts_slopes else None:
-            case Name("p"):
-                return Binary("+", k, one)
-            case Binary("-", Name("p"), Number("1")):
-                return k
-            case Binary("+", Name("p"), Number("1")):
-                return Binary("+", k, Number("2"))
+            case Name("p" | "p_C" as p):
+                return Binary("+", _slopes(p), one)
+            case Binary("-", Name("p"), Name("p_C")):
+                return Binary("-", Name("k"), Name("k_C"))
+            case Binary("-", Name("p" | "p_C" as p), Number("1")):
+                return _slopes(p)
+            case Binary("+", Name("p" | "p_C" as p), Number("1")):
+                return Binary("+", _slopes(p), Number("2"))
             case Binary("-", Binary("-", Name("n"), Name("p")), Number("1")):
-                return Binary("-", Binary("-", Name("n"), k), Number("2"))
-            case Binary("+" | "-" as operator, left, Name("p")):
-                return Binary(operator, Binary(operator, left, k), one)
+                return Binary("-", Binary("-", Name("n"), Name("k")), Number("2"))
+            case Binary("+" | "-" as operator, left, Name("p" | "p_C" as p)):
+                return Binary(operator, Binary(operator, left, _slopes(p)), one)
         return node
+
+    def avoiding(self, names: Set[str]) -> "Notation":
+        """With the vocabulary's own symbol wherever this one's letter is among the names."""
+        clashes = [name for name, latex in self.symbols.items() if _letter(latex) in names - {name}]
+        if not clashes:
+            return self
+        other = copy(self)
+        other.symbols = self.symbols | {
+            name: VOCABULARY[name].symbol for name in clashes if name in VOCABULARY
+        }
+        other._known = {}
+        return other
 
     def symbol(self, name: str) -> Box:
         if name not in self._known:
@@ -85,6 +100,14 @@ class Notation:
 
     def _is_symbol(self, name: str) -> bool:
         return name in self.symbols or len(name) == 1 or self.symbol(name) != Atom("word", name)
+
+
+def _slopes(count: str) -> Name:
+    return Name(count.replace("p", "k"))
+
+
+def _letter(latex: str) -> str:
+    return re.sub(r"\\hat|_.*|[{}]", "", latex)
 
 
 def with_subscript(base: Box, below: Box, separator: str = ",") -> Box:

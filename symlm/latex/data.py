@@ -1,13 +1,14 @@
 """The symbols of the data: x and y, fitted values, errors and residuals, for any case or a new one."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from symlm.latex.base import Base, Scope
 from symlm.latex.quantities import formula
 from symlm.latex.setting import point_of
 from symlm.latex.written import Script, Symbol, Unreadable
 from symlm.syntax.printer import show
-from symlm.syntax.tree import Binary, Call, Name, Node, Subscript, Transpose
+from symlm.syntax.tree import Binary, Call, Declare, Let, Name, Node, Number, Subscript, Transpose, walk
 
 
 class Data(Base):
@@ -15,11 +16,28 @@ class Data(Base):
     def data(self) -> tuple[str, ...]:
         return self.design.predictors
 
+    @cached_property
+    def declared_vectors(self) -> set[str]:
+        """The user's own names that have one entry for each case."""
+        return {
+            item.name
+            for item in self.setting.context.declarations
+            if (isinstance(item, Declare) and item.sizes == (Name("n"),))
+            or (isinstance(item, Let) and (item.indices == ("i",) or self.is_entrywise(item)))
+        }
+
+    def is_entrywise(self, item: Let) -> bool:
+        nodes = list(walk(item.body))
+        is_plain = all(isinstance(node, Name | Number | Binary) for node in nodes)
+        return is_plain and any(Name(name) in nodes for name in ("y", *self.data))
+
     def vector(self, symbol: Symbol) -> Node | None:
         """The vector with one entry for each case that a letter belongs to."""
         letter, is_hatted = symbol.letter, symbol.accents == "hat"
         if symbol.accents and not is_hatted:
             return None
+        if name := self.setting.names.get(symbol.stem):
+            return formula(name)
         if letter in ("y", "Y"):
             return Name("yhat" if is_hatted else "y")
         if letter == "mu" and (symbol.script.indices or symbol.bold or self.clues.is_matrix):
@@ -125,7 +143,10 @@ class Data(Base):
                 Name("X"), script._replace(indices=script.indices[:: 1 - 2 * is_reversed]), scope
             )
         if script.indices:
-            if "x" in self.data and (not self.clues.has_rows or reading.choose("rows", "yes", "no") == "no"):
+            if "x" in self.data and (
+                not self.clues.has_rows
+                or reading.choose(f"{symbol.letter} {symbol.bold}", "yes", "no") == "no"
+            ):
                 return self.entry(Name("x"), script, scope)
             if not self.clues.is_matrix and not symbol.bold and not self.clues.letters & {"beta", "b"}:
                 raise Unreadable("it is about one predictor, and the model has no x")
@@ -139,7 +160,7 @@ class Data(Base):
         how = self.bare(symbol, scope)
         if how == "point":
             return self.point(None)
-        if how == "case" and self.point_is_row:
+        if how == "case" and self.point_is_row and ("x" not in self.data or self.design.has_one_slope):
             return self.row(Subscript(Name("X"), (self.index("i", scope),)))
         if "x" not in self.data:
             if symbol.letter == "x" and self.clues.is_matrix and not scope.in_sample:

@@ -6,7 +6,7 @@ from symlm.latex.base import Scope
 from symlm.latex.own import OwnSymbols
 from symlm.latex.quantities import formula, sample_moment
 from symlm.latex.setting import is_bare, is_estimate, is_parameter
-from symlm.latex.symbols import in_compact, is_known
+from symlm.latex.symbols import in_compact, is_known, is_weak
 from symlm.latex.written import (
     Bracket,
     Element,
@@ -32,7 +32,7 @@ OPERATORS = {
         "tr": "tr Tr trace Trace",
         "rank": "rank Rank rk",
         "log": "log ln",
-        **{name: name for name in ("det", "diag", "exp", "mean", "argmin", "argmax")},
+        **{name: name for name in ("det", "diag", "exp", "mean", "argmin", "argmax", "lim")},
     }.items()
     for spelling in spellings.split()
 }
@@ -76,6 +76,11 @@ class Functions(OwnSymbols):
 
     def call(self, function: Symbol, bracket: Bracket, scope: Scope) -> Node | None:
         items, letter = bracket.items, function.letter
+        if letter in ("P", "Pr") and isinstance(items[0], tree.Chain) and not bracket.given:
+            self.reading.doubts("it is about a probability")
+            return Call("P", (tree.rebuilt(items[0], lambda side: self.translated(side, scope)),))
+        if function in self.setting.names:
+            return None
         if is_operator(function):
             return self.operator(OPERATORS[letter], function, bracket, scope)
         if bracket.given:
@@ -93,7 +98,7 @@ class Functions(OwnSymbols):
         if is_fitted and not items[1:] and any(s.letter in ("x", "X") for s in inside):
             return self.line("b", self.translated(items[0], scope))
         are_names = all(isinstance(item, Symbol) for item in items)
-        if are_names and function == Symbol("t") and is_random:
+        if function == Symbol("t") and is_random and (are_names or not self.setting.definitions(function)):
             return Call("t", (self.translated(items[0], scope),))
         if are_names and "SS" in letter:
             return self.squares_at(function, inside, scope)
@@ -101,14 +106,20 @@ class Functions(OwnSymbols):
             return None
         if letter in ("P", "Pr"):
             raise Unreadable("it is about a probability")
-        if items[1:] or (
-            not is_known(function) and (are_names or letter not in "acdkwAC") and not function.bold
-        ):
+        has_meaning = (
+            is_known(function)
+            or "~" in str(function)
+            or (not is_weak(function) and self.built_in(function, scope))
+        )
+        is_factor = has_meaning or function.bold or (letter in "acdkwAC" and not are_names)
+        if items[1:] or not is_factor:
             if self.setting.names.get(function.stem) or self.setting.definitions(function.stem):
                 return None
             raise Unreadable(f"the function {function} is not defined")
         is_argument = are_names or (not inside and letter in DATA)
         if is_argument and letter not in ("n", "N") and not any(s.letter in "xX" and s.below for s in inside):
+            if any(s.letter in ("S", "M") for s in inside):
+                raise Unreadable(f"the function {function} is not defined")
             self.reading.doubts(f"{function} may be a function of what follows it")
         return None
 
@@ -125,6 +136,10 @@ class Functions(OwnSymbols):
 
     def operator(self, name: str, function: Symbol, bracket: Bracket, scope: Scope) -> Node:
         items, reading = bracket.items, self.reading
+        if name == "lim":
+            if len(function.about) != 2 or function.about[0] not in self.setting.names:
+                raise Unreadable("it is a limit")
+            return Call("limit", tuple(self.translated(node, scope) for node in (*items, *function.about)))
         if name in ("argmin", "argmax"):
             return self.optimum(name, function.about, items[0], scope)
         if (function.below and function.below not in ("beta", "eps", "theta", "n")) or function.mark:
@@ -174,10 +189,10 @@ class Functions(OwnSymbols):
         """The unknowns are variables of their own, whatever their letters mean elsewhere."""
         unknowns: dict[Node, Node] = {}
         for symbol in symbols(*written):
-            if symbol not in symbols(objective):
+            known = self.setting.names.get(symbol)
+            if not known and symbol not in symbols(objective):
                 raise Unreadable(f"it is unclear how it depends on {symbol}")
             is_vector = self.clues.is_matrix and not symbol.below
-            known = self.setting.names.get(symbol)
             unknowns[symbol] = Name(known) if known else self.declare(f"a{len(unknowns)}", "p" * is_vector)
         if not unknowns:
             raise Unreadable(f"{name} does not say over what")

@@ -1,17 +1,20 @@
 """The author's own symbols: those that a document defines, and those that it leaves open."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
-from symlm.latex.base import Scope
+from symlm.errors import InputError
+from symlm.latex.base import Scope, design_of
 from symlm.latex.quantities import formula
 from symlm.latex.setting import Clues, Definition
-from symlm.latex.symbols import Symbols, is_known, is_weak
-from symlm.latex.written import Symbol, Unreadable, symbols
+from symlm.latex.symbols import Symbols, is_known, is_weak, of_fit
+from symlm.latex.written import Script, Symbol, Unreadable, symbols
 from symlm.meaning.vocabulary import VOCABULARY
-from symlm.syntax.parser import FUNCTIONS
-from symlm.syntax.tree import Binary, Name, Node, Transpose
+from symlm.syntax.parser import FUNCTIONS, parse_formula
+from symlm.syntax.tree import Binary, Name, Node, OtherFit, Transpose
 
+_FORMULA = re.compile(r"\((.+~.+)\)")
 _SHAPES = ("", "p", "n", "q n", "q p", "n n", "p n", "p p", "n q")
 
 
@@ -19,12 +22,32 @@ class OwnSymbols(Symbols):
     def symbol(self, symbol: Symbol, scope: Scope) -> Node:
         if symbol in scope.arguments:
             return scope.arguments[symbol]
-        if name := self.setting.names.get(symbol):
-            return formula(name)
-        if name := self.setting.names.get(symbol.stem):
-            return self.entry(formula(name), symbol.script, scope)
+        if fit := self.of_other_fit(symbol, lambda plain: self.symbol(plain, scope)):
+            return fit
+        if name := self.setting.names.get(symbol) or self.setting.names.get(symbol.stem):
+            script = Script("", (), "") if symbol in self.setting.names else symbol.script
+            if name in self.declared_vectors and not script.indices and self.bare(symbol, scope) == "case":
+                script = script._replace(indices=("i",))
+            return self.entry(formula(name), script, scope)
         found = self.defined(symbol, (), scope) or self.built_in(symbol, scope)
         return found or self.unknown(symbol, scope)
+
+    def of_other_fit(self, symbol: Symbol, read: Callable[[Symbol], Node | None]) -> Node | None:
+        """A symbol that carries its own model, as `b_1^{(z \\sim x)}` does."""
+        tag = next(filter(None, (_FORMULA.search(text) for text in (symbol.mark, symbol.below))), None)
+        if not tag:
+            return None
+        try:
+            typed = re.sub(r"\bX\b", "x" if "x" in self.data else "X", re.sub(r"\bY\b", "y", tag[1]))
+            model = parse_formula(typed)
+            outer, self.design = self.design, design_of(model)
+        except InputError:
+            raise Unreadable(f"{tag[1]} is no model") from None
+        member = read(
+            replace(symbol, mark=symbol.mark.replace(tag[0], ""), below=symbol.below.replace(tag[0], ""))
+        )
+        self.design = outer
+        return member and of_fit(member, lambda name: OtherFit(model, Name(name)))
 
     def defined(self, symbol: Symbol, arguments: tuple[Node, ...], scope: Scope) -> Node | None:
         """The author's definition, written out."""
@@ -36,7 +59,7 @@ class OwnSymbols(Symbols):
             and definition.symbol.script.deleted[:1].isalpha() == script.deleted[:1].isalpha()
             and (len(definition.parameters) == len(arguments) or not (arguments or is_known(symbol)))
         ]
-        if not found:
+        if not found or symbol.letter in {*self.data} - {"x"}:
             return None
         answer = self.reading.choose(
             f"{symbol.stem} {len(arguments)} {len(found)}", *map(str, range(len(found) + 1))

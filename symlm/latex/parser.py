@@ -9,10 +9,11 @@ from symlm.latex.tokens import Token, tokenize
 from symlm.latex.written import Bracket, Derivative, Element, Grid, Product, Summed, Symbol, Unreadable
 from symlm.syntax.parser import MAX_NESTING
 from symlm.syntax.script import MAX_TOKENS
-from symlm.syntax.tree import Binary, Call, Negative, Node, Number, Transpose
+from symlm.syntax.tree import Binary, Call, Chain, Negative, Node, Number, Transpose
 
 _PAIRS = {"(": ")", "[": "]", "\\{": "\\}", "⟨": "⟩", "{": "}"}
 _PRODUCT_SIGNS = {"·", "×", "*", "/", "//"}
+_ORDERS = ("<", "<=", ">", ">=")
 _ACCENTS = {"\\hat", "\\bar", "\\tilde"}
 _TRANSPOSES = {"T", "t", "⊤", "'", "tr"}
 # Names that authors type as bare letters, which TeX would set as a product.
@@ -191,8 +192,9 @@ class _Parser:
             return replace(node, left=self.subscripted(node.left, below))
         if not isinstance(node, Symbol):
             return Element(node, text)
+        listed = [token._replace(text=",") if token.text == "→" else token for token in below]
         try:
-            about = tuple(self.inner(part) for part in split(split(below, "∈")[0], ","))
+            about = tuple(self.inner(part) for part in split(split(listed, "∈")[0], ","))
         except Unreadable:
             about = ()
         return replace(node, below=f"{node.below},{text}" if node.below else text, about=about)
@@ -204,7 +206,8 @@ class _Parser:
         if text in ("-T", "-⊤"):
             return Transpose(Binary("^", node, Negative(Number("1"))))
         is_mark = re.fullmatch(r"\*+|\(.*\)|[A-Za-z]{2,}|\+|\\dagger|\\circ", text)
-        if isinstance(node, Symbol) and is_mark:
+        is_greek = len(script) == 1 and script[0].kind == "letter"
+        if isinstance(node, Symbol) and is_mark and not is_greek:
             if re.fullmatch(r"\(-[ijk]\)", text):
                 return replace(node, below=text + node.below)
             return replace(node, mark=text)
@@ -272,6 +275,10 @@ class _Parser:
         if opener == "{":
             over = split(tokens, "\\over")
             return self.fraction(*over) if len(over) == 2 else _grouped(self.inner(tokens))
+        signs = [token.text for token, outside in outermost(tokens) if outside and token.text in _ORDERS]
+        if signs and len(split(tokens, "|")) % 2:
+            sides = split([t._replace(text="<") if t.text in _ORDERS else t for t in tokens], "<")
+            return Bracket((Chain(tuple(map(self.inner, sides)), tuple(signs)),))
         parts, given = split(tokens, "|"), ""
         if len(parts) % 2 == 0:
             tokens, given = tokens[: len(tokens) - len(parts[-1]) - 1], _spelled(parts[-1])

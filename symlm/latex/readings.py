@@ -20,7 +20,7 @@ from symlm.verdicts import is_proved
 from symlm.witness.search import Search
 
 MAX_READINGS = 200  # of one equation in one model
-_WORTH_A_GUESS = 24  # readings of an equation that could be proved, but never called wrong
+_WORTH_A_GUESS = 16  # readings of an equation that could be proved, but never called wrong
 _SECONDS = {True: 1.0, False: 0.2}  # for a first look at one reading of an equation, and of the rest
 _MISFITS = ("Cannot multiply", "Cannot add", "Cannot compare", "This needs a square")
 

@@ -1,6 +1,7 @@
 """The model's symbols: coefficients, matrices and summaries."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
@@ -44,7 +45,8 @@ class Symbols(Data):
 
     def of_compact(self, symbol: Symbol, scope: Scope) -> Node | None:
         plain = replace(symbol, below=re.sub(r",?[CA],?", ",", symbol.below).strip(","))
-        found = self.built_in(plain, scope)
+        is_named = plain in self.setting.names
+        found = self.symbol(plain, scope) if is_named else self.built_in(plain, scope)
         return in_compact(found) if found and "C" in symbol.below else found
 
     def usual(self, symbol: Symbol, scope: Scope) -> Node | None:
@@ -57,6 +59,8 @@ class Symbols(Data):
             return self.predictor(symbol, scope)
         if vector := self.vector(symbol):
             return self.case(vector, symbol, scope)
+        if letter == "VIF" and symbol.below.isdigit():
+            return self.entry(Name("VIF"), Script("", (symbol.below,), ""), scope)
         found = self.matrix(symbol, scope) or self.summary(symbol, scope)
         if not found and script.indices and letter in _DIAGNOSTICS and symbol.stem == Symbol(letter):
             is_entry = letter == "h" and len(set(script.indices)) > 1
@@ -147,9 +151,8 @@ class Symbols(Data):
             estimate = self.symbol(replace(named[0], accents=named[0].accents or "hat"), scope)
             reading.doubts(f"{symbol} may be a sample statistic" * (named[0].letter in "yYeps"))
             return self.spread(estimate, is_estimated) if letter not in ("r", "rho", "SS") else None
-        if not all(
-            is_bare(s) and (s.letter.lower() in ("y", "x", *self.data) or letter[0] == "r") for s in named
-        ):
+        data = ("y", "x", *self.data, *self.setting.context.names)
+        if not all(is_bare(s) and (s.letter.lower() in data or letter[0] == "r") for s in named):
             return None
         vectors = tuple(self.symbol(s, scope._replace(in_sample=True)) for s in named)
         if letter in ("sigma", "rho") and not symbol.accents:
@@ -171,11 +174,15 @@ class Symbols(Data):
         return error
 
 
-def in_compact(node: Node) -> Node:
-    """The same quantity for Model C."""
+def of_fit(node: Node, renamed: Callable[[str], Node]) -> Node:
+    """The same quantity for another regression."""
     names = {n.name for n in tree.walk(node) if isinstance(n, Name)} - {"n", "y", "one", "I", "sigma", "beta"}
     fitted = (name for name in names if name in VOCABULARY or re.fullmatch(r"b\d", name))
-    return tree.replaced(node, {Name(name): Name(name + "_C") for name in fitted})
+    return tree.replaced(node, {Name(name): renamed(name) for name in fitted})
+
+
+def in_compact(node: Node) -> Node:
+    return of_fit(node, lambda name: Name(name + "_C"))
 
 
 def is_weak(symbol: Symbol) -> bool:

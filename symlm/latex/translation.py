@@ -9,6 +9,7 @@ from symlm.latex.base import Scope
 from symlm.latex.functions import DATA, ONLY_PREDICTORS, TWO, Functions, core, is_operator, raised
 from symlm.latex.quantities import formula
 from symlm.latex.setting import is_bare, is_estimate, is_parameter
+from symlm.latex.symbols import in_compact
 from symlm.latex.written import (
     Bracket,
     Derivative,
@@ -60,6 +61,8 @@ class Translation(Functions):
                 return self.one_row(items, scope)
             case Bracket():
                 raise Unreadable("it has a conditional distribution or a set")
+            case tree.Chain():
+                raise Unreadable("it is about an event or a set")
             case Grid(rows):
                 return self.grid(rows, scope)
             case Product():
@@ -78,6 +81,8 @@ class Translation(Functions):
                 return Call("det", (self.translated(inside, scope),))
             case Element(base, below) if not (script := Symbol("", below=below).script).label:
                 return self.entry(self.translated(base, scope), script, scope)
+            case Element(base, below) if below.isdigit():
+                return tree.Subscript(self.translated(base, scope), (Number(below),))
             case Element():
                 raise Unreadable("a bracket has a subscript that is no index")
             case Derivative(body, variable):
@@ -99,21 +104,26 @@ class Translation(Functions):
     def power(self, base: Node, exponent: Node, scope: Scope) -> Node:
         if isinstance(base, Symbol) and exponent == TWO and (found := self.determination(base, scope)):
             return found
-        if symbols(exponent):
+        if not all(symbol in self.setting.names for symbol in symbols(exponent)):
             raise Unreadable("it has a symbol in an exponent")
         return raised(self.translated(base, scope), self.translated(exponent, scope))
 
     def determination(self, base: Symbol, scope: Scope) -> Node | None:
         """R-squared and its kin, whose square is part of the name."""
+        if base.letter == "R" and (fit := self.of_other_fit(base, lambda s: self.determination(s, scope))):
+            return fit
+        if base.letter == "R" and re.fullmatch(r"(.+,)?C", base.below):
+            found = self.determination(replace(base, below=base.below[:-2]), scope)
+            return found and in_compact(found)
         if base.letter == "r" and base == Symbol("r") and not self.design.has_one_slope:
             return Name("R2")
         if base.letter != "R" or base.mark or base.bold:
             return None
         if base.below.lower() in ("a", "adj", "adjusted") or (base.accents, base.below) == ("bar", ""):
             return Name("R2adj")
-        if base.accents or base.script.label not in ("", "C", "A"):
+        if base.accents or base.script.label not in ("", "A"):
             return None
-        found = Name("R2_others" if base.script.indices else "R2_C" if base.below == "C" else "R2")
+        found = Name("R2_others" if base.script.indices else "R2")
         return self.entry(found, base.script, scope)
 
     def one_row(self, items: tuple[Node, ...], scope: Scope) -> Node:
@@ -189,12 +199,12 @@ class Translation(Functions):
         if any(map(is_estimate, symbols(variable))):
             self.estimates_vary = True
             self.reading.doubts("it may be a first-order condition")
-        elif self.clues.has_estimates:
+        elif self.clues.has_estimates and any(map(is_parameter, symbols(variable))):
             raise Unreadable("it is a derivative at the estimates")
         if not isinstance(variable, Symbol) or not variable.below.isdigit():
             self.reading.doubts("a derivative may be a row or a column")
         function = self.translated(body, scope)
-        if Name("SSE") in tree.walk(function):
+        if Name("SSE") in tree.walk(function) and any(map(is_parameter, symbols(variable))):
             self.estimates_vary = True
         if not all(is_estimate(s) or is_parameter(s) for s in symbols(variable)):
             self.reading.doubts("it is unclear what the derivative holds fixed")
@@ -214,10 +224,10 @@ class Translation(Functions):
             sign, factor = signs.pop(0), factors.pop(0)
             applied = None
             if factors and not signs[0]:
-                if is_operator(factor) and (
-                    "arg" in str(core(factor)) or not isinstance(core(factors[0]), Bracket)
-                ):
-                    is_optimum = "arg" in str(core(factor))
+                is_optimum = str(core(factor)).startswith(("arg", "lim"))
+                is_matrix = core(factor) == Symbol("V") or core(factor) in self.setting.names
+                has_bracket = isinstance(core(factors[0]), Bracket)
+                if is_operator(factor) and not is_matrix and (is_optimum or not has_bracket):
                     length = next((k for k, s in enumerate(signs) if s and not is_optimum), len(signs))
                     operand = Product(tuple(factors[:length]), tuple(signs[:length]))
                     factors[:length], signs[:length] = [Bracket((operand,))], [""]

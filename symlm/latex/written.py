@@ -111,7 +111,7 @@ class Script(NamedTuple):
 
 
 _DELETED = re.compile(r"\(-?([ijk])\)|\[-?([ijk])\]|^-([ijk])(?![a-z])|,-([ijk])$")
-_INDICES = re.compile(r"(?:^|,)((?:[ijklmnt·]|\d(?=,?[ijkt])),?(?:[ijklmt·]|\d)?)$")
+_INDICES = re.compile(r"(?:^|,)((?:[ijklmnt·]|\d(?=,?[ijkt])),?(?:[ijklmt·]|\d)?|(?<=[a-z],)\d)$")
 
 
 @lru_cache(maxsize=1024)

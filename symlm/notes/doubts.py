@@ -1,16 +1,12 @@
 """Why an equation that fails may not have been read as its author means it."""
 
-import re
-
 from symlm.latex.readings import Survey, Version
-from symlm.latex.symbols import is_known
+from symlm.latex.setting import Clues
 from symlm.latex.written import Symbol
 from symlm.notes import cues
 from symlm.notes.equations import Equation
 from symlm.notes.trials import Trials
-from symlm.syntax.tree import Transpose
-
-_OF_REGRESSION = re.compile(r"beta-hat.*|[yY]-hat.*|(e|eps|u)-hat.*|SS[ERT]|[RTE]SS|MS[ER]")
+from symlm.syntax.tree import Node, Transpose
 
 
 def doubt(trials: Trials, equation: Equation, version: Version, survey: Survey) -> str:
@@ -36,24 +32,23 @@ def _about_symbols(trials: Trials, equation: Equation) -> str:
         return "b may be any trial value of the coefficients"
     if Symbol("u") in stems and "u" not in notation.allowed(equation):
         return "u is not defined"
+    left, right = equation.sides
+    is_named = isinstance(left, Transpose) and isinstance(left.operand, Symbol) and "'" in equation.left.text
     primed = (part.operand for part in equation.clues.parts if isinstance(part, Transpose))
-    is_alone = isinstance(equation.left.read, Transpose) and "'" in equation.left.text
-    for operand in primed:
-        is_variable = isinstance(operand, Symbol) and operand.letter in ("x", "X", "y", "Y", "beta", "b")
-        if isinstance(operand, Symbol) and is_variable and (is_alone or operand.below) and not operand.bold:
-            is_row = operand.letter in ("x", "X") and not is_alone
-            if not is_row and not operand.script.deleted:
-                return "a prime may name a new variable"
+    if (is_named and not Clues([right]).transposed) or any(map(_is_number, primed)):
+        return "a prime may name a new variable"
     return ""
+
+
+def _is_number(node: Node) -> bool:
+    is_entry = isinstance(node, Symbol) and bool(node.below) and not node.script.deleted and not node.bold
+    return isinstance(node, Symbol) and is_entry and node.letter in ("y", "Y", "beta", "b")
 
 
 def _about_model(trials: Trials, equation: Equation) -> str:
     at, prose = equation.at, trials.prose
-    is_telling = any(is_known(s) and _OF_REGRESSION.fullmatch(str(s)) for s in equation.clues.symbols)
-    if not (is_telling or trials.models.is_stated(at) or cues.REGRESSION.search(prose.section_text(at))):
-        is_short = len(prose.sections) < 3
-        if not (is_short and any(_OF_REGRESSION.fullmatch(str(stem)) for stem in trials.stems)):
-            return "nothing shows that it is about regression"
+    if not trials.is_about_regression(equation):
+        return "nothing shows that it is about regression"
     if trials.models.is_uncovered(at):
         return "the section is about a model that symlm does not cover"
     topic = prose.other_model(at)
@@ -64,5 +59,11 @@ def may_be_residual(trials: Trials, equation: Equation, letter: str) -> bool:
     """Some authors write the model with the letter that they go on to use for its residuals."""
     others = {Symbol(other, "hat") for other in ("e", "eps", "u")} | {Symbol("e"), Symbol("r")}
     has_own_symbol = bool(trials.stems & others - {Symbol(letter)})
-    is_said = cues.RESIDUALS.search(trials.prose.section_text(equation.at))
-    return not has_own_symbol and bool(is_said or any("SS" in name for name in equation.clues.letters))
+    is_squares = any("SS" in name for name in equation.clues.letters)
+    if letter == "e" and cues.RESIDUALS.search(
+        trials.prose.lead(equation.at) + trials.prose.tail(equation.at)
+    ):
+        return True
+    return not has_own_symbol and bool(
+        is_squares or cues.RESIDUALS.search(trials.prose.section_text(equation.at))
+    )

@@ -8,6 +8,7 @@ from symlm.latex.quantities import formula
 from symlm.latex.readings import Version
 from symlm.latex.setting import is_estimate, is_parameter
 from symlm.latex.written import Derivative, Symbol, parts, symbols
+from symlm.meaning.posing import GENERAL
 from symlm.notes import cues
 from symlm.notes.equations import Equation
 from symlm.notes.notation import head_of
@@ -27,7 +28,9 @@ _OPPOSITE = {"<=": ">=", ">=": "<="}
 def for_misfit(equation: Equation, version: Version, prose: Prose) -> str:
     """Shapes that do not fit for every p may fit the one model that the author has in mind."""
     left, right = equation.sides
-    if _numbers(left) != _numbers(right):
+    if _numbers(left) != _numbers(right) or not (
+        (symbols(left) and symbols(right)) or Number("0") in (left, right)
+    ):
         return "it has worked numbers"
     has_matrix = _names(version.claim) & {"X", "H", "M"}
     if "length p" in version.fault and (not has_matrix or re.search(r"\d", version.fault)):
@@ -52,6 +55,10 @@ def by_form(equation: Equation, version: Version) -> str:
         return "it has worked numbers" * bool(_numbers(right))
     if _numbers(left) != _numbers(right):
         return "it has worked numbers"
+    if version.context.model == GENERAL and any(
+        Binary("-", Name("n"), Number(k)) in tree.walk(claim) for k in "3456789"
+    ):
+        return "it may be about a model of one size"
     if (relation := claim.relations[0]) != "=":
         is_reversed = relation in _OPPOSITE and _holds(version, Chain(claim.sides, (_OPPOSITE[relation],)))
         return "" if is_reversed else "an inequality may be a condition or a rule of thumb"

@@ -40,7 +40,8 @@ def learn(trials: Trials) -> None:
 
 def _own_symbol(trials: Trials, equation: Equation, head: Head) -> None:
     notation, stem = trials.notation, head.symbol.stem
-    proof = trials.proof(equation) if is_weak(head.symbol) and stem not in notation.defined else None
+    may_have_meaning = is_weak(head.symbol) or equation.settings.context.model
+    proof = trials.proof(equation) if may_have_meaning and stem not in notation.defined else None
     if proof and not proof.arbitrary:
         notation.confirmed.add(stem)
     else:

@@ -94,6 +94,8 @@ class Notation:
             explains = at - user.passage.end < _JUST_AFTER and "where" in self.prose.lead(at)[-60:] + words
             chosen = later + earlier if explains else earlier or later
         section = self.prose.section(user.at)
+        if len(entries) > 1:
+            chosen = [entry for entry in chosen if self.prose.section(entry[0].at).chapter == section.chapter]
         if chosen and not chosen[0][1]:
             return []  # the definition in force could not be read
         return [

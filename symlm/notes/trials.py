@@ -1,9 +1,11 @@
 """Tries a document's equations under the readings and models that it allows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from symlm.latex.base import design_of
 from symlm.latex.claims import CLAIMED, DISTINCT, distinct_indices
 from symlm.latex.conventions import Allowed
 from symlm.latex.notations import names_of
@@ -11,12 +13,15 @@ from symlm.latex.readings import Survey, Version, surveyed
 from symlm.latex.setting import Setting
 from symlm.latex.symbols import is_known, is_weak
 from symlm.latex.written import Symbol, free_indices, symbols
+from symlm.notes import cues
 from symlm.notes.equations import Equation
 from symlm.notes.models import Models, model_line
 from symlm.notes.notation import Notation
 from symlm.notes.prose import Prose
 from symlm.notes.sources import Source
 
+_DATA = ("x", "X", "y", "Y", "n", "N", "S", "s", "Sxx", "Sxy", "Syy")
+_OF_REGRESSION = re.compile(r"(beta|[yYeu]|eps)-hat.*|b_[01]|SS[ERT]O?|[RTE]SS|MS[ER]|S_x[xy]|h_ii")
 _NO_CLAIMS = {"≈": "it is an approximation", "→": "it is a limit or a mapping", "∈": "it is no equation"}
 
 
@@ -30,6 +35,8 @@ class Trials:
             set()
         )  # those that may be definitions, and so cannot lean on later ones
         self.stems = {symbol.stem for equation in equations for symbol in equation.clues.symbols}
+        telling = sum(any(_OF_REGRESSION.fullmatch(str(s)) for s in e.clues.symbols) for e in equations)
+        self.is_on_one_subject = telling > len(equations) / 4
 
     def obstacle(self, equation: Equation) -> str:
         """Why it is not worth reading at all."""
@@ -55,11 +62,26 @@ class Trials:
             is_known(s) or is_weak(s) or s.stem in self.notation.defined or self.is_fixed(equation, s)
             for s in found
         )
-        return "" if has_meaning else "it is not about the model"
+        # The algebra of sums is worth checking anywhere, but other symbols may belong to other subjects.
+        is_algebra = all(is_known(s) and s.letter in _DATA for s in found)
+        is_relevant = has_meaning and (is_algebra or self.is_about_regression(equation))
+        return "" if is_relevant else "it is not about the model"
+
+    def is_about_regression(self, equation: Equation) -> bool:
+        return bool(
+            equation.settings.context.model
+            or any(_OF_REGRESSION.fullmatch(str(symbol)) for symbol in equation.clues.symbols)
+            or self.models.is_stated(equation.at)
+            or self.is_on_one_subject
+            or cues.REGRESSION.search(self.prose.section_text(equation.at))
+            or (equation.clues.is_matrix and equation.clues.letters & {"H", "X"})
+        )
 
     def is_fixed(self, equation: Equation, symbol: Symbol) -> bool:
         names = names_of(equation.settings.book, equation.settings.context)
-        return symbol in names or symbol.stem in names
+        model = equation.settings.context.model
+        is_data = model and symbol.letter in design_of(model).predictors and not symbol.accents
+        return symbol in names or symbol.stem in names or bool(is_data)
 
     def surveys(self, equation: Equation, allowed: Allowed | None = None) -> Iterator[tuple[Survey, bool]]:
         """For each model that may be meant, the readings, and whether that model is in force."""
