@@ -90,7 +90,11 @@ def explains(claim):
 def peer_times(command, path):
     lines = Path(path).read_text(encoding="utf-8").splitlines()
     rows = subprocess.run([*shlex.split(command), path], capture_output=True, text=True).stdout.splitlines()
-    return {lines[int(line) - 1]: float(took) for line, verdict, took in map(str.split, rows) if verdict == "proved"}
+    return {
+        lines[int(line) - 1]: float(took)
+        for line, verdict, took in map(str.split, rows)
+        if verdict == "proved"
+    }
 
 
 def cold(*command):
@@ -118,7 +122,7 @@ def main():
         print(f"{len(ours)} claims, {name}")
         for measure in (statistics.median, sum):
             peer, own = measure(theirs[claim] for claim in ours), measure(ours.values())
-            print(f"  {measure.__name__:6}  SymPy {peer * 1e3:7.1f} ms  symlm {own * 1e3:7.1f} ms  {peer / own:5.1f}x")
+            print(f"  {measure.__name__:6} SymPy {peer:7.4f} s, symlm {own:7.4f} s, {peer / own:.1f}x")
     for path in sorted((Path(__file__).parent.parent / "tests" / "claims").glob("*.claims")):
         results = symlm.check_all(path.read_text(encoding="utf-8"))
         print(f"{path.name}: slowest of {len(results)} takes {max(r.seconds for r in results):.2f} s")

@@ -68,7 +68,7 @@ def judge(claim: Claim, context: Context) -> Judgement:
         return Judgement("undecided", _why_no_instance(search, attempt))
     if attempt.open_goal:
         obstacle = f"no proof was found: {attempt.obstacle}" if attempt.obstacle else "no proof was found"
-        reason = f"{obstacle}, and it held on all {search.tried:,} small data sets tried"
+        reason = f"{obstacle}; nor was a counterexample, in {search.tried:,} small data sets"
         return Judgement("undecided", reason, open_link=attempt.open_goal.source)
     return Judgement("proved", uses_normality=attempt.uses_normality)
 

@@ -34,7 +34,9 @@ def test_examples(page, tmp_path, monkeypatch):
     names = {}
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S):
         if language == "console":
-            for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block.replace("\\\n", " "), re.M):
+            for command, shown in re.findall(
+                r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block.replace("\\\n", " "), re.M
+            ):
                 run(command, shown)
         elif block.startswith(">>>"):
             test = doctest.DocTestParser().get_doctest(block, names, page.name, None, None)

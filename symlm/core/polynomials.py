@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import compress, count
 from math import comb, prod
 
 from flint import fmpq, fmpq_mpoly
@@ -15,7 +16,7 @@ _SMALL = 12  # operations on fewer terms than this are not worth timing
 
 
 def variables(poly: Poly) -> list[int]:
-    return [] if poly.is_constant() else [at for at, power in enumerate(poly.degrees()) if power]
+    return [] if poly.is_constant() else list(compress(count(), poly.degrees()))
 
 
 def coefficients(poly: Poly, variable: int) -> list[Poly]:
@@ -78,10 +79,11 @@ class Scalar:
     which speaks only of where it is defined, or by something that is known not to be zero.
     """
 
-    __slots__ = ("den", "num", "relations")
+    __slots__ = ("_variables", "den", "num", "relations")
 
     def __init__(self, num: Poly, den: Poly, relations: Sequence[Poly]) -> None:
         self.num, self.den, self.relations = num, den, relations
+        self._variables: list[int] | None = None
 
     def fraction(self, num: Poly, den: Poly) -> "Scalar":
         for relation in self.relations:
@@ -119,7 +121,7 @@ class Scalar:
 
     def __mul__(self, other: "Scalar") -> "Scalar":
         for a, b in ((self, other), (other, self)):
-            if a.den.is_one() and a.num.is_constant():
+            if a.num.is_constant() and a.den.is_one():
                 return a if a.num.is_zero() else Scalar(a.num * b.num, b.den, self.relations)
         if len(self.num) + len(other.num) < _SMALL or (self.den.is_one() and other.den.is_one()):
             return self.fraction(times(self.num, other.num), times(self.den, other.den))
@@ -146,7 +148,7 @@ class Scalar:
         return isinstance(other, Scalar) and self.num == other.num and self.den == other.den
 
     def __hash__(self) -> int:
-        return hash((len(self.num), self.num.degrees(), self.den.degrees()))
+        return hash((len(self.num), len(self.den), *self.variables()))
 
     def __repr__(self) -> str:
         return str(self.num) if self.den.is_one() else f"({self.num})/({self.den})"
@@ -156,8 +158,10 @@ class Scalar:
         return self.num.leading_coefficient() if self.num.is_constant() and self.den.is_one() else None
 
     def variables(self) -> list[int]:
-        found = variables(self.num)
-        return found if self.den.is_one() else sorted({*found, *variables(self.den)})
+        if self._variables is None:
+            found = variables(self.num)
+            self._variables = found if self.den.is_one() else sorted({*found, *variables(self.den)})
+        return self._variables
 
     def with_values(self, values: dict[int, "Scalar"]) -> "Scalar":
         """With all the values put in at once."""

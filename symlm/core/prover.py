@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain, combinations
 from typing import NamedTuple
 
+from symlm.budget import spend
 from symlm.core.field import OutOfAtoms
 from symlm.core.laws import Laws
 from symlm.core.normal_form import NormalForms, sizes
@@ -94,6 +95,7 @@ def _index_cases(problem: Problem) -> Iterator[tuple[Problem, set[frozenset[Plac
             yield from assignments(chosen | {index: place})
 
     for chosen in assignments({}):
+        spend()
         if all(restriction.allows(chosen) for restriction in problem.restrictions):
             own = [index for index, place in chosen.items() if place is index]
             distinct: set[frozenset[Place]] = set(map(frozenset, combinations(own, 2)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
+from symlm.budget import spend
 from symlm.errors import InputError
 from symlm.meaning.problem import Comparison, Goal, Independence, Law, Problem
 from symlm.meaning.terms import Index
@@ -37,9 +38,10 @@ class Failure(NamedTuple):
         return next((k for k, name in reversed(_MOMENTS.items()) if self.compared.startswith(name)), 2)
 
 
-def assignments(indices: Iterable[Index], sample: Sample) -> Iterator[dict[Index, int]]:
+def assignments(indices: Iterable[Index], sample: Sample, step: int = 1) -> Iterator[dict[Index, int]]:
     indices = list(indices)
-    for places in product(*(range(sample.length(index.axis)) for index in indices if index.axis)):
+    for places in product(*(range(sample.length(index.axis))[::step] for index in indices if index.axis)):
+        spend()
         yield dict(zip(indices, places, strict=True))
 
 
@@ -79,8 +81,8 @@ class Trial:
 
     def failure(self, goals: Iterable[int], thorough: bool = True, moments: int = 2) -> Failure | None:
         """The first of these goals to fail. Unless thorough, only one value of the indices is tried."""
-        goals, places = list(goals), list(assignments(self.problem.indices, self.sample))
-        for at in places if thorough else reversed(places):
+        goals = list(goals)
+        for at in assignments(self.problem.indices, self.sample, 1 if thorough else -1):
             if not all(restriction.allows(at) for restriction in self.problem.restrictions):
                 continue
             try:
