@@ -20,7 +20,7 @@ from symlm.fitting.design.matrix import Matrix
 from symlm.fitting.solvers.solution import COLUMN_ROUNDING, EPSILON, RESPONSE_ROUNDING, Cases, Solution
 from symlm.fitting.solvers.threads import in_shares, one_thread
 
-_BLOCK = 2**18  # numbers at a time: enough to hide Python's overhead, and few enough for the cache
+_BLOCK = 2**19  # numbers at a time: enough to hide Python's overhead, and few enough for the cache
 _SAMPLE = 64  # cases whose mean is near enough to the centre
 _UNRESOLVED = 1e-13  # a squared share of a column that is lost in the rounding of a Gram matrix
 _MAX_PASSES = 4
