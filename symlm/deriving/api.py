@@ -116,11 +116,12 @@ def derive(text: object, model: str | None = None, *, timeout: float = DEFAULT_S
     if isinstance(text, Path) or (isinstance(text, str) and text.lower().endswith(library.ENDING)):
         return _checked(library.load_file(text), timeout)
     name = re.sub(r"[\s_]+", "-", text.strip().lower()) if isinstance(text, str) else ""
-    if name in library.paths() and text not in VOCABULARY:
+    if name in library.paths() and (text == name or text not in VOCABULARY):
         return _of_written(library.load(name))
     try:
         question, context = _read(text, Context(parse_formula(model) if model else None))
         context = with_model(question, context)
+        question = _one_entry(question, context)
         if isinstance(question, tree.Claim):
             steps = within(timeout, finding.prove, question, context)
             return Derived(
@@ -171,6 +172,13 @@ def _read(text: object, context: Context) -> tuple[Node, Context]:
     if not question:
         raise InputError("There is nothing to derive.", hint='For example: "model y ~ x; Var(b1)"')
     return question, context
+
+
+def _one_entry(question: Node, context: Context) -> Node:
+    """A vector that is defined entry by entry, such as `h`, has its closed form in the same way."""
+    name = question.name if isinstance(question, tree.Name) and question.name not in context.names else ""
+    index = VOCABULARY[name].entry if name in VOCABULARY else ""
+    return trees.at(question, tree.Name(index)) if index else question
 
 
 def _answer(claim: tree.Claim) -> Node:

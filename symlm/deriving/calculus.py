@@ -96,7 +96,7 @@ def minimise(work: Equations, problem: Call) -> Node:
     work.add(equation(problem, solution), "set each derivative to zero, and solve")
     for line in curvature:
         if is_proved(line, desk.context):
-            work.add(line, "the second derivatives show that it curves upwards, so this is the minimum")
+            work.add(line, "it curves upwards, so this is the minimum")
     return solution
 
 
@@ -158,18 +158,28 @@ def _sum_of(symbols: Symbols, summand: Any) -> Node:
 
 def vector_calculus(desk: Desk, objective: Node, unknown: Node) -> tuple[Node, Node, Node]:
     """The gradient `2 A c - 2 g` of a quadratic, with A and g."""
-    c = to_sympy(unknown, lambda node: shape_in(desk, node))
-    gradient = sympy.ZeroMatrix(*c.shape)
-    for term in trees.summands(objective):
-        negative, term = trees.signed(term)
-        parts = [to_sympy(factor, lambda node: shape_in(desk, node)) for factor in trees.factors(term)]
-        gradient += sympy.MatMul(-1 if negative else 1, *parts).doit().diff(c)
+    # To SymPy a diagonal matrix is one more letter, which equals its transpose.
+    diagonals = {
+        part: Name(trees.shown(part)) for part in trees.within(objective) if trees.is_call(part, "diag")
+    }
+    originals: dict[Node, Node] = {name: part for part, name in diagonals.items()}
+
+    def converted(node: Node) -> Any:
+        return to_sympy(
+            trees.swapped(node, dict(diagonals.items())), lambda n: shape_in(desk, originals.get(n, n))
+        )
+
+    def written(value: Any) -> Node:
+        for letter in map(converted, diagonals):
+            value = value.subs(letter.T, letter)
+        return trees.swapped(from_sympy(value.doit().expand()), originals)
+
+    c = converted(unknown)
+    gradient = zero = sympy.ZeroMatrix(*c.shape)
+    for negative, term in map(trees.signed, trees.summands(objective)):
+        gradient += sympy.MatMul(-1 if negative else 1, *map(converted, trees.factors(term))).doit().diff(c)
     gradient = gradient.doit().expand()
-    A, g = (
-        (gradient.diff(c).T / 2).doit().expand(),
-        (-gradient.subs(c, sympy.ZeroMatrix(*c.shape)) / 2).doit().expand(),
-    )
-    return from_sympy(gradient), from_sympy(A), from_sympy(g)
+    return written(gradient), written(gradient.diff(c).T / 2), written(-gradient.subs(c, zero) / 2)
 
 
 def by_vector(

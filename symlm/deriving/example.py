@@ -72,6 +72,9 @@ class Example:
         *predictors, response = self.reader.names.data
         usual = _USUAL.get(data) if isinstance(data, str) and not Path(data).exists() else None
         self.response, self.predictors = self._columns(formula, usual, response, predictors)
+        self.is_guess = not formula and any(
+            self.table.position(name) is None for name in (response, *predictors)
+        )
         columns = [self._numbers(name) for name in (self.response, *self.predictors)]
         complete = np.flatnonzero(~np.isnan([column.values for column in columns]).any(axis=0))
         self.rows, self.cases = complete[:most], len(complete)

@@ -93,7 +93,15 @@ def _by_sympy(question: Node, context: Context) -> Found | None:
     from sympy.polys.polyerrors import BasePolynomialError
 
     # SymPy declines an objective that it cannot differentiate in several ways; the core's own route is left.
-    with suppress(*SETBACKS, BasePolynomialError, NotImplementedError, ValueError, TypeError, AttributeError):
+    with suppress(
+        *SETBACKS,
+        BasePolynomialError,
+        NotImplementedError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+    ):
         found = at_desk(stated, context, work)
         spend()
         if found and are_proved(found[1]):
@@ -105,8 +113,12 @@ def _estimate(work: Equations, question: Node, trials: list[Node]) -> Node:
     from symlm.deriving import least_squares
 
     desk = work.desk
-    if desk.is_general:
-        solution = least_squares.in_matrices(work, trials[0])
+    if desk.is_general or len(desk.columns) > least_squares.MOST_IN_SUMS:
+        if desk.is_general:
+            solution = least_squares.in_matrices(work, trials[0])
+        else:
+            work.steps += least_squares.general_steps(desk)
+            solution = least_squares.solution_in(work.steps)
         result = (
             solution if question == Name("b") else trees.at(solution, tree.Number(trees.shown(question)[1:]))
         )

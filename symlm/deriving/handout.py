@@ -60,7 +60,14 @@ class Handout:
             return Link(prose(library.load(name).title), address(name))
 
         passages = [
-            Passage(p.remark, [(line.claim, line.explained(cite)) for line in p.lines], p.label)
+            Passage(
+                p.remark,
+                [
+                    (line.claim, ["by " * (line.reasons[0].kind == "line"), line.explained(cite)])
+                    for line in p.lines
+                ],
+                p.label,
+            )
             for p in written.passages
         ]
         before: list[Block] = [Paragraph(prose(text)) for text in written.motivation]

@@ -8,15 +8,19 @@ import sympy
 
 from symlm.deriving.calculus import Symbols, solved, vector_calculus
 from symlm.steps import trees
+from symlm.steps.definitions import through_the_means
 from symlm.steps.desk import Desk
 from symlm.steps.equations import Equations
+from symlm.steps.explaining import at_desk
 from symlm.steps.inequalities import by_pythagoras
+from symlm.steps.step import Step
 from symlm.steps.trees import ONE, ZERO, added, call, equation, multiplied, parsed, total
 from symlm.syntax import tree
+from symlm.syntax.parser import parse_formula
 from symlm.syntax.script import Context
 from symlm.syntax.tree import Binary, Name, Node
 
-_MOST_WRITTEN_OUT = 3  # slopes; more are left as ratios of determinants
+MOST_IN_SUMS = 3  # slopes; with more, the sums fill pages and matrices say it better
 
 
 def with_trial_values(desk: Desk, in_matrices: bool) -> tuple[Context, list[Node]]:
@@ -54,7 +58,25 @@ def in_matrices(work: Equations, trial: Node) -> Node:
     return solution
 
 
-def in_sums(work: Equations, trials: list[Node], is_minimum: bool = True) -> dict[Node, Node]:
+def general_steps(desk: Desk) -> list[Step]:
+    """The derivation for any predictors at all, which covers the model at hand."""
+    context = Context(
+        parse_formula("y ~ ." if desk.intercept else "y ~ 0 + ."), None, (tree.Declare("a", (Name("p"),)),)
+    )
+
+    def derived(general: Desk) -> list[Step]:
+        in_matrices(work := Equations(general), Name("a"))
+        return work.steps
+
+    return at_desk(equation(Name("b"), Name("b")), context, derived)
+
+
+def solution_in(steps: list[Step]) -> Node:
+    chains = (step.statement for step in steps if isinstance(step.statement, tree.Chain))
+    return next(chain.sides[1] for chain in chains if chain.sides[0] == Name("b"))
+
+
+def in_sums(work: Equations, trials: list[Node]) -> dict[Node, Node]:
     """Adds the steps, and returns each coefficient's formula."""
     desk, symbols = work.desk, Symbols(work.desk)
     estimates, columns = desk.coefficients(), [ONE] * desk.intercept + [*map(desk.entry, desk.columns)]
@@ -84,8 +106,14 @@ def in_sums(work: Equations, trials: list[Node], is_minimum: bool = True) -> dic
         equations.append(symbols.summed(sympy.expand(weight * residual), centred=desk.intercept))
     work.say("Sum term by term, and solve.")
     formulas = _solution(work, symbols, equations, unknowns)
-    if is_minimum:
+    if len(desk.columns) <= 2:
         _why_the_minimum(work, objective)
+    else:  # in matrices the argument is shorter, for the reader and for the core
+        minimum = general_steps(desk)[-4:]
+        work.steps += [
+            minimum[0]._replace(remark=f"{minimum[0].remark} That holds for any design."),
+            *minimum[1:],
+        ]
     return formulas
 
 
@@ -94,8 +122,8 @@ def _solution(
 ) -> dict[Node, Node]:
     desk, formulas = work.desk, dict[Node, Node]()
 
-    def add_linear(zero: Any, variables: list[Any], reason: str) -> list[Node]:
-        """As `coefficients times unknowns = constant`; returns the coefficients and the constant."""
+    def add_linear(zero: Any, variables: list[Any], reason: str) -> None:
+        """As `coefficients times unknowns = constant`."""
         *row, constant = [*(-zero.diff(v) for v in variables), zero.subs(dict.fromkeys(variables, 0))]
         common = sympy.gcd_list([*row, constant]) if not desk.is_lettered else 1
         row_trees = [symbols.tree(entry / common) for entry in [*row, constant]]
@@ -104,36 +132,29 @@ def _solution(
             for v, c in zip(variables, row_trees, strict=False)
         )
         work.add(equation(left, row_trees[-1]), reason)
-        return row_trees
 
     if desk.intercept:
-        add_linear(equations[0], unknowns, "the first equation")
+        if desk.is_lettered:
+            add_linear(equations[0], unknowns, "the first equation")
         (intercept,) = solved(equations[:1], unknowns[:1])
-        formulas[Name("b0")] = symbols.tree(sympy.expand(intercept), 0)
-        work.add(equation(Name("b0"), formulas[Name("b0")]), "solve for `b0`")
+        formulas[Name("b0")] = min(
+            symbols.tree(sympy.expand(intercept), 0), through_the_means(desk), key=trees.size
+        )
+        work.add(equation(Name("b0"), formulas[Name("b0")]), "solve the first equation for `b0`")
         equations = [sympy.expand(zero.subs(unknowns[0], intercept)) for zero in equations[1:]]
         unknowns = unknowns[1:]
     reason = (
         "put `b0` into the next equation, which centres the sums" if desk.intercept else "sum term by term"
     )
-    rows = [add_linear(zero, unknowns, reason) for zero in equations]
-    values: list[Node]
-    if len(unknowns) > _MOST_WRITTEN_OUT:
-        values = [
-            Binary("/", _determinant(rows, place), _determinant(rows, -1)) for place in range(len(rows))
-        ]
-    else:
-        values = [symbols.tree(value) for value in solved(equations, unknowns)] if unknowns else []
+    for zero in equations:
+        add_linear(zero, unknowns, reason)
+    values = [symbols.tree(value) for value in solved(equations, unknowns)] if unknowns else []
     for unknown, value in zip(unknowns, values, strict=True):
         formulas[symbols.tree(unknown)] = value
-        work.add(equation(symbols.tree(unknown), value), "Cramer's rule" if len(unknowns) > 1 else "divide")
+        work.add(
+            equation(symbols.tree(unknown), value), "solve these equations" if len(unknowns) > 1 else "divide"
+        )
     return formulas
-
-
-def _determinant(rows: list[list[Node]], replaced: int) -> Node:
-    """Of the coefficients, with the constants in place of one column."""
-    cells = [[row[-1] if place == replaced else cell for place, cell in enumerate(row[:-1])] for row in rows]
-    return call("det", tree.Listed(tuple(tree.Listed(tuple(row)) for row in cells)))
 
 
 def _why_the_minimum(work: Equations, objective: Node) -> None:

@@ -48,5 +48,6 @@ def arranged(lines: Sequence[Line], width: float, gap: float, measure: Measure =
         for line, size in zip(lines, sizes, strict=True)
     ]
     used = [measure(b) + gap * bool(place) for entry in entries for place, b in enumerate(entry.right)]
-    right = max(used, default=0)
-    return Board(entries, left, right, width - left - right - gap if beside else 0)
+    right = max(used + [measure(box) for entry in entries for box in entry.lead], default=0)
+    rest = width - left - right - gap
+    return Board(entries, left, right, rest if beside and rest >= 0.8 * REASON_SHARE * width else 0)

@@ -46,6 +46,7 @@ class Layout:
 
     def __init__(self, notation: Notation, inline: bool = False, plain: bool = False) -> None:
         self.notation, self.inline, self.plain = notation, inline or plain, plain
+        self.case_vectors = set(_CASE_VECTORS)
 
     def box(self, node: Node) -> Box:
         return self.piece(node).box
@@ -55,6 +56,9 @@ class Layout:
 
     def lines(self, steps: Sequence[Step]) -> list[Line]:
         found: list[Line] = []
+        for node in (node for step in steps for node in tree.walk(step.claim)):
+            if isinstance(node, Call) and node.function == "sum":
+                self.sum_sign(node.arguments[0], (*node.arguments, None)[1])
         carried: list[Node] = []  # the sides that equal the last one shown
         for claim, reason, label in steps:
             first = claim.sides[0] if isinstance(claim, tree.Chain) else getattr(claim, "subject", None)
@@ -96,7 +100,7 @@ class Layout:
                 return self.call(function, arguments)
             case tree.Listed(entries):
                 rows = [entry.items if isinstance(entry, tree.Listed) else (entry,) for entry in entries]
-                return Piece(boxes.Matrix(tuple(tuple(map(self.box, cells)) for cells in rows)))
+                return Piece(boxes.Matrix(tuple(tuple(map(self.script, cells)) for cells in rows)))
             case tree.OtherFit(formula, member):
                 return self.other_fit(formula, member)
         return Piece(self.statement(node), SUM)
@@ -253,10 +257,14 @@ class Layout:
             return Limits(boxes.SUM)
         over_cases = any(
             isinstance(entry.base, Name)
-            and entry.base.name in _CASE_VECTORS
+            and entry.base.name in self.case_vectors
             and (entry.base.name != "X" or entry.indices[0] == index)
             for entry in entries
         )
+        if over_cases:  # so do the vectors that share the index, in this sum and in others
+            self.case_vectors |= {
+                e.base.name for e in entries if isinstance(e.base, Name) and len(e.indices) == 1
+            }
         if self.inline or not over_cases:
             return Limits(boxes.SUM, None if self.inline and index == Name("i") else self.script(index))
         start = row(self.script(index), _relation("="), Atom("number", "1"))

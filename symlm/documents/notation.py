@@ -92,7 +92,7 @@ class Notation:
             if found := pattern.fullmatch(name):
                 command, brace, letters = re.split(r"([{_])", symbol, maxsplit=1)
                 return read_symbol(command + brace + letters.translate(str.maketrans(found.groupdict())))
-        for shape in (r"(.+)_([^\W_]+)", r"(\D+)(\d+)", r"(.+)(hat|bar|tilde|star)"):
+        for shape in (r"(.+)_([^\W_]+)", r"(\D+)(\d+)", r"(.+)(hat|bar|tilde|star|new)"):
             found = re.fullmatch(shape, name)
             if found and self._is_symbol(found[1]):
                 return _decorated(self.symbol(found[1]), found[2])

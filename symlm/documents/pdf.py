@@ -50,7 +50,8 @@ def spelled(box: Box) -> str:
         case Atom():
             return _atom(box)
         case boxes.Row(items):
-            return " ".join(map(spelled, items))
+            # Typst keeps a space that follows a word.
+            return "".join(spelled(item) + " " * (item[0] != "word") for item in items)
         case boxes.Fenced(opener, inside, closer):
             text = f"\\{opener} {spelled(inside)} \\{closer}"
             return f"lr({text}, size: #100%)" if boxes.is_tall(inside) else f"lr({text}, size: #1em)"
@@ -87,6 +88,8 @@ def _atom(atom: Atom) -> str:
         return f"bold(upright({_string(text)}))"
     if kind == "word" or len(text) != 1:
         return f'class("normal", upright({_string(text)}))'
+    if kind == "relation":
+        return f'class("relation", \\u{{{ord(text):x}}})'
     character = f"\\u{{{ord(text):x}}}"
     return f'class("normal", {character})' if kind == "mark" and atom != boxes.SUM else character
 

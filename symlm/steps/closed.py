@@ -9,7 +9,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations_with_replacement
 
-from symlm.core.field import Atom
+from symlm.core.field import Atom, Field
 from symlm.core.outcomes import Stuck
 from symlm.core.polynomials import Scalar
 from symlm.meaning.vocabulary import VOCABULARY
@@ -31,7 +31,8 @@ class ClosedForms:
     """`longest` limits the number of terms in the normal forms that are written out."""
 
     def __init__(self, desk: Desk, longest: int = 2_000) -> None:
-        self.desk, self.writer, self.longest = desk, Writer(desk.field), longest
+        self.desk, self.longest = desk, longest
+        self.writer = Writer(Field(len(desk.field.generators) * 3 // 4), min(longest // 10, 12))
         self._found: dict[Node, Node | None] = {}
         self._choosers: dict[int, _Chooser] = {}
 
@@ -47,6 +48,9 @@ class ClosedForms:
         if limit not in self._choosers:
             self._choosers[limit] = _Chooser(self.desk, self.writer, limit, self.longest)
         return self._choosers[limit]
+
+    def _has_centred_sums(self, node: Node) -> bool:
+        return self.desk.intercept and self.desk.is_lettered and self.desk.is_built_in(node)
 
     def _of(self, node: Node) -> Node:
         is_plain = isinstance(node, Name) or (
@@ -64,6 +68,21 @@ class ClosedForms:
                     trees.scaled(_root(spread), Name("s"))
                     if _is_reciprocal(spread)
                     else multiplied([Name("s"), _root(spread)])
+                )
+            case Name("yhat" | "e" as name) if self.desk.columns and self.desk.is_built_in(node):
+                pairs = zip(
+                    self.desk.coefficients(),
+                    [Name("one")] * self.desk.intercept + self.desk.columns,
+                    strict=True,
+                )
+                fit = [Binary("*", *pair) for pair in pairs]
+                return trees.added(fit if name == "yhat" else [self.desk.response, *map(trees.negated, fit)])
+            case Name("SSR" | "SSE" as name) if len(self.desk.columns) > 1 and self._has_centred_sums(node):
+                slopes = zip(self.desk.coefficients()[1:], self.desk.columns, strict=True)
+                y = self.desk.response
+                fit = [Binary("*", b, self.desk.products(u, y)) for b, u in slopes]
+                return trees.added(
+                    fit if name == "SSR" else [self.desk.products(y, y), *map(trees.negated, fit)]
                 )
             case Name("PRESS") if self.desk.is_built_in(node):
                 return self._of(VOCABULARY["PRESS"].body())
@@ -148,7 +167,7 @@ class _Chooser:
         if not self._has_root(value) or self._has_root(square):
             return None
         number, powers = self.writer.factored(self.named(square))
-        halves = [(self.writer.written(self.field.number(factor)), power) for factor, power in powers]
+        halves = [(self.writer.written(self.writer.field.number(factor)), power) for factor, power in powers]
         outside = in_order([(factor, int(power / 2)) for factor, power in halves if abs(power) > 1])
         inside = in_order([(factor, 1 if power > 0 else -1) for factor, power in halves if power % 2])
         radicand = trees.quotient(number, inside)
@@ -183,6 +202,8 @@ class _Chooser:
         ):
             best, basis = raw, {}
         plain = self._shifted(best)
+        if self.length(plain) <= 8 and not self.desk.is_general:
+            return plain
         for group in self._groups(best):
             if shorter := [
                 v for v in self._with_names(best, group, basis) if self.length(v) < self.length(best)
@@ -192,8 +213,8 @@ class _Chooser:
         if best == plain:
             return plain
         saving = (
-            size(self.writer.written(plain, 2)) - size(self.writer.written(best, 2))
-            if self.length(plain) < 60
+            size(self.writer.written(plain)) - size(self.writer.written(best))
+            if self.length(plain) < 36
             else 99
         )
         return best if saving >= (1 if self.desk.is_general else _SAVING) else plain
@@ -202,10 +223,13 @@ class _Chooser:
         return self._worth(node, self.centred())
 
     def literal(self, value: Scalar) -> Scalar:
-        atoms = self.field.atoms_of(value)
-        return value.with_values(
-            {atom.position: self._name_of(atom) for atom in atoms if atom.kind != "name"}
-        )
+        """The value in the writer's field, with each atom as the name that it reads as."""
+        names = self.writer.field
+        images = [names.zero.num] * len(self.field.generators)
+        for atom in self.field.atoms_of(value):
+            images[atom.position] = self._name_of(atom).num
+        top, bottom = (part.compose(*images, ctx=names.one.num.context()) for part in (value.num, value.den))
+        return names.one.fraction(top, bottom)
 
     def _name_of(self, atom: Atom) -> Scalar:
         if atom.position not in self._literal:
@@ -271,7 +295,7 @@ class _Chooser:
     def _groups(self, value: Scalar) -> Iterator[list[Node]]:
         """Names that may shorten the value, in the sets in which they help."""
         desk, present = self.desk, self._present(value)
-        cases = [Name(index.name) for index in desk.problem.indices if index.size == "n"]
+        cases = [Name(index.name) for index in desk.scope.free.values() if index.size == "n"]
         cases = [case for case in cases if any(trees.mentions(part, case) for part in present)]
         is_random = any(map(desk.is_random, present))
         suffixes = ["", "_C"][: 1 + ("p_C" in desk.problem.sizes or bool(desk.context.compact))]

@@ -18,9 +18,16 @@ from symlm.syntax import tree
 from symlm.syntax.tree import Binary, Call, Name, Node
 
 _DEEPEST = 2  # results that are needed at a greater remove are only cited
+_MOST_LINES = 16  # so are those that are needed after this many lines
 _DEFINITIONS = re.compile(r"the definitions? of (`[^;]*`)")
 _CANCELS = "each inverse cancels its matrix"
 _ALGEBRA = ("simplify", "rearrange", "multiply out", "collect terms", "factorise", _CANCELS)
+_BACKWARDS = {
+    "multiply out": "factorise",
+    "simplify": "rearrange",
+    "multiply out, and sum term by term": "gather the terms into one sum",
+    "take constants out of the sum": "take constants into the sum",
+}
 _ABOVE = "shown above"
 
 
@@ -63,7 +70,13 @@ class Equations:
             links[-1].after if links else side for links, side in ((forward, left), (backward, right))
         )
         middle = self._by_algebra(near, far) if near != far or not path else []
-        links = [*forward, *middle, *(Link(b, a, why) for a, b, why in reversed(backward))]
+        if forward and trees.factors(near) == trees.factors(far):  # they differ only in unseen brackets
+            forward[-1], middle = forward[-1]._replace(after=far), []
+        links = [
+            *forward,
+            *middle,
+            *(Link(b, a, _BACKWARDS.get(why, why)) for a, b, why in reversed(backward)),
+        ]
         for before, after, reason in self._tidied(list(self._without_loops(links))):
             self.add(equation(before, after), reason)
         return True
@@ -94,7 +107,12 @@ class Equations:
             part = call("Var", *part.arguments)
             result = self.moves.closed.of(part) or part
         is_wanted = is_milestone(part) and part not in self._shown and part not in barred and part != result
-        if is_wanted and depth < _DEEPEST and self._chain(part, result, barred | {part}, depth + 1):
+        if (
+            is_wanted
+            and depth < _DEEPEST
+            and len(self.steps) < _MOST_LINES
+            and self._chain(part, result, barred | {part}, depth + 1)
+        ):
             self._shown.add(part)
         if part != move.part:
             return move._replace(
@@ -179,8 +197,9 @@ class Equations:
 
     def _by_closed_forms(self, left: Node, right: Node) -> None:
         """Where no chain of rules was found: each side worked out by itself."""
+        place = Search(self.moves, left, right, frozenset()).before
         for fact in self.moves.facts:
-            if {fact.left, fact.right} == {left, right}:
+            if fact.place == place:
                 return self.add(equation(left, right), fact.reason)
         first, second = sorted((left, right), key=lambda side: not trees.mentions(side, Name("X")))
         first, second = (second, first) if rank(second) > max(rank(first), RANKS["cor"]) else (first, second)

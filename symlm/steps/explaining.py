@@ -15,15 +15,15 @@ from symlm.steps.equations import Equations
 from symlm.steps.inequalities import show_inequality
 from symlm.steps.laws import show_independence, show_law
 from symlm.steps.step import Step
-from symlm.steps.trees import equation
+from symlm.steps.trees import ZERO, equation
 from symlm.syntax import tree
 from symlm.syntax.script import Context
 from symlm.syntax.tree import Node
 
 T = TypeVar("T")
 
-_PATIENCE = 2.0  # seconds; after that, the claim is its own one step
-_CAPACITIES = (80, 320)  # arithmetic is faster with few variables, so start small
+_PATIENCE = 3.0  # seconds; after that, the claim is its own one step
+_CAPACITIES = (40, 100, 400)  # arithmetic is faster with few variables, so start small
 
 
 def at_desk(claim: tree.Claim, context: Context, work: Callable[[Desk], T]) -> T:
@@ -73,15 +73,27 @@ def _without_aliases(claim: tree.Claim, desk: Desk) -> tree.Claim:
 
 
 def are_proved(steps: list[Step]) -> bool:
-    """Runs of equations go to the core as one chain, which shares the work on their sides."""
-    claims: list[tree.Claim] = []
+    """Equations go to the core as chains, which share the work on their sides."""
+    claims: list[tuple[tree.Claim, Context]] = []
     for step in steps:
-        last, new = claims[-1] if claims else None, step.statement
-        if isinstance(last, tree.Chain) and isinstance(new, tree.Chain) and last.sides[-1] == new.sides[0]:
-            claims[-1] = tree.Chain(last.sides + new.sides[1:], last.relations + new.relations)
+        new, (last, context) = _without_common_term(step.statement), claims[-1] if claims else (None, None)
+        if (
+            isinstance(last, tree.Chain)
+            and isinstance(new, tree.Chain)
+            and (last.sides[-1], context) == (new.sides[0], step.context)
+        ):
+            claims[-1] = tree.Chain(last.sides + new.sides[1:], last.relations + new.relations), step.context
         else:
-            claims.append(new)
-    return all(is_proved(claim, steps[0].context) for claim in claims)
+            claims.append((new, step.context))
+    return all(is_proved(claim, context) for claim, context in claims)
+
+
+def _without_common_term(claim: tree.Claim) -> tree.Claim:
+    """`A + B >= A` is `B >= 0`, whose sign the core can see without multiplying out."""
+    match claim:
+        case tree.Chain((tree.Binary("+", first, rest), second), (">=",)) if first == second:
+            return equation(rest, ZERO, ">=")
+    return claim
 
 
 def closed_form(node: Node, context: Context) -> Node | None:

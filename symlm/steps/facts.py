@@ -3,10 +3,13 @@
 They are listed from the most basic on, and a claim that is one of them may cite only earlier ones.
 """
 
+import re
 from functools import cache
 from typing import NamedTuple
 
+from symlm.steps.definitions import for_model_c
 from symlm.syntax.parser import parse_claim
+from symlm.syntax.printer import show
 from symlm.syntax.tree import Chain, Node
 
 
@@ -17,6 +20,7 @@ class Fact(NamedTuple):
     place: int
 
 
+_SHORTCUT = "the shortcut formula for a centred sum"
 _NORMAL = "the normal equations"
 _FACTS = {
     "yhat = H y": "the definitions of `b` and `H`",
@@ -28,6 +32,10 @@ _FACTS = {
     "SSE = e'e": "the definition of `SSE`",
     "SST = Syy": "the definition of `Syy`",
     "mean(yhat) = ybar": "`e = y - yhat` adds up to zero, by the first normal equation",
+    "Sxx = sum(x[i]^2) - n xbar^2": _SHORTCUT,
+    "Sxy = sum(x[i] y[i]) - n xbar ybar": _SHORTCUT,
+    "Syy = sum(y[i]^2) - n ybar^2": _SHORTCUT,
+    "inv(X'X) X'X = I": "the inverse cancels `X'X`",
     "SSE_C = SST": "Model C fits only the mean",
     "p_C = 1": "Model C has one coefficient",
     "J = one one'": "the definition of `J`",
@@ -56,6 +64,11 @@ _FACTS = {
     "sum(H[i, i]) = tr(H)": "a trace is the sum of the diagonal",
     "rank(H) = tr(H)": "an idempotent matrix's rank is its trace",
     "SSR = SST - SSE": "the decomposition `SST = SSR + SSE`",
+    "cor(y, yhat) = sqrt(SSR/SST)": "`e` is orthogonal to `yhat`, so their centred products add up to `SSR`",
+    "SSE_C - SSE = sum((yhat[i] - yhat_C[i])^2)": "`e_C = e + (yhat - yhat_C)`, and these are orthogonal",
+    "inv(X'X)[j, j] = VIF[j]/(X[,j]'X[,j] - n mean(X[,j])^2)": (
+        "this entry is one over the `SSE` of column `j` regressed on the others"
+    ),
     "loo(MSE, i) = loo(SSE, i)/(n - p - 1)": "the definition of `MSE`, with one case fewer",
     "loo(s, i) = sqrt(loo(SSE, i)/(n - p - 1))": "the definition of `s`, with one case fewer",
     "loo(ybar, i) = (sum(y[j], j) - y[i])/(n - 1)": "the mean of the other cases",
@@ -64,7 +77,9 @@ _FACTS = {
         "the Sherman-Morrison formula"
     ),
     "loo(b, i) = b - inv(X'X) X[i] e[i]/(1 - h[i])": "the leave-one-out formula for `b`",
-    "loo(SSE, i) = SSE - e[i]^2/(1 - h[i])": "the leave-one-out formula for `SSE`",
+    "b - loo(b, i) = inv(X'X) X[i] e[i]/(1 - h[i])": "the leave-one-out formula for `b`",
+    "y[i] - X[i]'loo(b, i) = e[i]/(1 - h[i])": "the leave-one-out formula for `b`, times row `i` of `X`",
+    "loo(SSE, i) = SSE - e[i]^2/(1 - h[i])": "put the leave-one-out formula for `b` into the sum of squares",
 }
 
 # Quantities that are never negative, each as the sum of squares that shows it.
@@ -90,6 +105,15 @@ def _read(table: dict[str, str]) -> list[Fact]:
 @cache
 def facts() -> list[Fact]:
     return _read(_FACTS)
+
+
+@cache
+def facts_of_model_c() -> list[Fact]:
+    own = [fact for fact in facts() if not re.search("_C|loo", show(fact.left))]
+    renamed = [
+        Fact(for_model_c(f.left), for_model_c(f.right), f"{f.reason}, in Model C", f.place) for f in own
+    ]
+    return [new for old, new in zip(own, renamed, strict=True) if new.left != old.left]
 
 
 @cache

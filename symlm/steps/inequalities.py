@@ -69,7 +69,7 @@ def _forms(work: Equations, gap: Node) -> Iterator[tuple[Node, Fact | None]]:
         for known in _known(desk):
             with suppress(*SETBACKS):
                 worth = desk.algebra.value(desk.value(known.left))
-                if not worth or chooser.length(value / worth) >= chooser.length(value):
+                if not worth or len((value / worth).num) >= len(value.num):
                     continue
                 multiple = chooser.number(value / worth)
                 if _is_evident(multiple, desk) and desk.are_equal(known.left, known.right):

@@ -7,9 +7,9 @@ from typing import Literal
 
 from symlm.steps import rules, trees
 from symlm.steps.closed import ClosedForms
-from symlm.steps.definitions import definition, for_model_c, reindexed, through_the_means
+from symlm.steps.definitions import definition, reindexed, through_the_means
 from symlm.steps.desk import SETBACKS, Desk
-from symlm.steps.facts import Fact, facts
+from symlm.steps.facts import Fact, facts, facts_of_model_c
 from symlm.steps.pencil import Pencil, Product, collected, written
 from symlm.steps.ranks import RANKS, TOP, rank
 from symlm.steps.rules import Rewrite
@@ -20,7 +20,7 @@ from symlm.syntax.tree import Binary, Call, Name, Node, Subscript
 
 MOMENTS = ("E", "Var", "Cov")
 WORKED_OUT = "worked out"  # stands for a reason: the closed form, which may get steps of its own
-_LONGEST = 80  # terms in a normal form that is still worth writing out in a step
+_LONGEST = 50  # terms in a normal form that is still worth writing out in a step
 _ARITHMETIC = (Binary, tree.Negative, tree.Transpose, tree.Number, tree.Listed)
 
 
@@ -33,6 +33,7 @@ Kind = Literal[
     "definition",
     "fact",
     "matrix",  # a fact that turns a name into matrices
+    "errors",  # a fact that brings in the errors
     "product",  # a fact that shortens a product of matrices
     "closed",  # the closed form of a name
     "centre",  # fitted values and residuals, about the means
@@ -93,12 +94,7 @@ class Moves:
         links = [link for condition in conditions for link in condition.links() if link[1] == "="]
         self.facts = [Fact(left, right, "by assumption", -1) for left, _, right in links] + facts()
         if "p_C" in desk.problem.sizes or desk.context.compact:
-            own = [fact for fact in facts() if "_C" not in shown(fact.left) and "loo" not in shown(fact.left)]
-            self.facts += [
-                Fact(for_model_c(f.left), for_model_c(f.right), f"{f.reason}, in Model C", f.place)
-                for f in own
-                if for_model_c(f.left) != f.left
-            ]
+            self.facts += facts_of_model_c()
 
     @cached_property
     def _products(self) -> list[tuple[Fact, set[Node]]]:
@@ -117,6 +113,10 @@ class Moves:
     def _height(self, atom: Node) -> float:
         base = atom.base if isinstance(atom, Subscript) else atom
         if isinstance(base, Name):
+            if base.name in ("k", "k_C") or (
+                base.name in ("p", "p_C") and self.desk.term(atom).op == "number"
+            ):
+                return TOP  # counts cost nothing to put in, and would otherwise come last
             if base.name in self.lets:
                 return TOP + self.lets.index(base.name)
             return rank(atom) or 0.5 * (
@@ -166,7 +166,7 @@ class Moves:
         ):
             return "random"
         if "eps" in text:
-            return "leap"
+            return "errors"
         return (
             "matrix"
             if isinstance(fact.left, Name | Subscript) and ("'" in text or text.endswith(" y"))
@@ -239,7 +239,8 @@ class Moves:
 
     def _defined(self, atom: Node) -> Rewrite | None:
         body = definition(atom, self.desk)
-        if not body or not self.desk.are_equal(atom, body):
+        is_usual = not self.desk.context.names and self.desk.response == trees.Y and self.desk.is_lettered
+        if not body or not (is_usual or self.desk.are_equal(atom, body)):
             return None
         if isinstance(body, tree.Number):
             return Rewrite(body, f"`{shown(atom)} = {shown(body)}` in this model")
@@ -303,6 +304,13 @@ class Moves:
     def products_cited(self, node: Node, before: int) -> Rewrite | None:
         """The expression multiplied out, with each product that a fact shortens replaced."""
         present = set(atoms(node))
+        if len(present) < 2 and not isinstance(node, Binary | tree.Transpose):
+            return None
+        for fact, needs in self._products:
+            is_difference = len(trees.summands(fact.left)) > 1 and trees.mentions_call(fact.left, "loo")
+            is_usable = is_difference and fact.place < before and needs <= present and self.holds(fact)
+            if is_usable and (result := swapped(node, {fact.left: fact.right})) is not node:
+                return Rewrite(result, fact.reason)
         usable = [
             (form, fact)
             for fact, needs in self._products
@@ -334,6 +342,7 @@ class Moves:
             found = (
                 trees.parts(part)
                 and not is_call(part, *MOMENTS, "inv")
+                and not (is_call(part, "tr") and trees.mentions_call(part, "inv"))
                 and not isinstance(part, Binary | tree.Transpose)
             )
             return trees.mapped(part, whole) if found else part

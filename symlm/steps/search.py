@@ -13,13 +13,13 @@ from symlm.steps import trees
 from symlm.steps.desk import SETBACKS
 from symlm.steps.facts import Fact
 from symlm.steps.moves import WORKED_OUT, Kind, Moves, atoms, is_milestone
-from symlm.steps.ranks import RANKS
+from symlm.steps.ranks import RANKS, rank
 from symlm.steps.rules import Rewrite
 from symlm.syntax.tree import Binary, Node
 
-_MOST_MOVES = 40
-_LARGEST = 160  # symbols on one line
-_SHORT = 12  # lines; no better route is sought
+_MOST_MOVES = 30
+_LARGEST = 130  # symbols on one line
+_SHORT = 16  # lines; no better route is sought
 
 Route = tuple[Kind, ...]
 _ALWAYS: Route = ("assumption", "lemma", "random", "rule", "name")
@@ -69,7 +69,7 @@ class Search:
             return ()
         found: list[Path] = []
         for route in self._routes():
-            if route is _BY_LEAPS and found:
+            if route is _BY_LEAPS and (found or self.before < len(self.moves.facts)):
                 break
             with suppress(*SETBACKS):
                 found += filter(None, [self._follow(route)])
@@ -79,13 +79,17 @@ class Search:
 
     def _routes(self) -> Iterator[Route]:
         desk, names = self.moves.desk, set(map(trees.shown, self.present))
+        if "eps" in names and names & {"SSE", "SSE_C"}:
+            yield ("errors", *_BY_FACTS)
         if names >= {"SST", "SSR", "SSE"}:
             yield _BY_RESIDUALS
         if desk.is_general or any(map(self.moves.has_matrices, self.start)):
             yield from (_BY_FACTS, _BY_MATRICES)
         if not desk.is_general:
-            yield from (_BY_CLOSED_FORMS, _BY_SUMS, _BY_MATRICES)
-        yield from (_BY_RESIDUALS, _BY_LEAPS)
+            yield from (_BY_CLOSED_FORMS, _BY_SUMS)
+        if names & {"SSR", "yhat[i]", "e[i]"}:
+            yield _BY_RESIDUALS
+        yield _BY_LEAPS
 
     def _follow(self, route: Route) -> Path | None:
         sides, path = self.start, list[Move]()
@@ -96,8 +100,10 @@ class Search:
             if not (chosen := next(rewrites, None)):
                 break
             part, (result, reason) = chosen
-            undone.add((result, part))
+            undone |= set() if rank(result) == RANKS["S"] and not trees.parts(result) else {(result, part)}
             sides = _rewritten(sides, part, result)
+            if path[1:] and any(move.part == part and move.sides == sides for move in path):
+                break  # it is going round in a circle
             path.append(Move(part, result, reason, sides))
             if self.moves.sketch.agree(*sides):
                 return self._without_detours(tuple(path))
@@ -114,16 +120,20 @@ class Search:
                 atom
             ), atom not in left or atom not in right
 
+        for atom in left | right:
+            for found in moves.rewrites(atom, ["name"], self.before) if trees.is_call(atom, "sum") else ():
+                if not self._begs_the_question(atom, found) and (atom not in left or atom not in right):
+                    yield atom, found
         for side in sides if "product" in route else ():
-            if found := moves.products_cited(side, self.before):
-                yield side, found
+            if cited := moves.products_cited(side, self.before):
+                yield side, cited
         for atom in sorted(left | right, key=urgency, reverse=True):
             for found in moves.rewrites(atom, route, self.before):
                 if not self._begs_the_question(atom, found):
                     yield atom, found
 
     def _begs_the_question(self, part: Node, found: Rewrite) -> bool:
-        if found.reason == WORKED_OUT:
+        if found.reason == WORKED_OUT and not trees.is_call(part, "se"):
             return part in self.barred and (is_milestone(part) or {part, found.result} == set(self.start))
         return found.reason.startswith("deviations") and {part, found.result} == set(self.start)
 

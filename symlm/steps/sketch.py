@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from flint import arb_mat
 
 from symlm.steps.desk import Desk
+from symlm.steps.trees import ARITHMETIC
 from symlm.steps.writing import typical
 from symlm.syntax import tree
 from symlm.syntax.printer import show
@@ -123,17 +124,7 @@ class Sketch:
             result = self._operated(operator, *(v.scale if isinstance(v, _Identity) else v for v in (a, b)))
             return _Identity(result) if isinstance(result, float) else result
         if isinstance(a, float) and isinstance(b, float):
-            return (
-                a + b
-                if operator == "+"
-                else a - b
-                if operator == "-"
-                else a * b
-                if operator == "*"
-                else a / b
-                if operator == "/"
-                else (a if b % 1 == 0 else abs(a)) ** b
-            )
+            return (a if b % 1 == 0 else abs(a)) ** b if operator == "^" else ARITHMETIC[operator](a, b)
         if operator in "+-":
             return a + b if operator == "+" else a - b
         if operator == "/" and isinstance(b, float):

@@ -1,5 +1,6 @@
 """Building and searching syntax trees, with the tidiness of handwriting: no `1 x`, no `a + -b`."""
 
+import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, reduce
@@ -10,6 +11,8 @@ from symlm.syntax.tree import Binary, Call, Name, Negative, Node, Number, Subscr
 
 ZERO, ONE = Number("0"), Number("1")
 N, I, J, Y, IDENTITY = map(Name, "nijyI")  # noqa: E741
+
+ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 parsed = cache(parse_expression)
 shown = printer.show
@@ -143,8 +146,8 @@ def mapped(node: Node, change: Callable[[Node], Node]) -> Node:
     if all(a is b for a, b in zip(old, new, strict=True)):
         return node
     match node:
-        case Binary(operator):
-            return Binary(operator, *new)
+        case Binary(sign):
+            return Binary(sign, *new)
         case Call(function, arguments):
             return Call(function, new + arguments[len(new) :])
         case Subscript(_, indices):

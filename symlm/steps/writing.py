@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from math import prod
 
 from flint import fmpq
@@ -17,10 +17,10 @@ from symlm.syntax.printer import show
 from symlm.syntax.tree import Binary, Name, Node
 
 _LONGEST = 40  # terms; a longer polynomial is written out as it stands
-_SIZES = r"[npk](_C)?"
+_COUNTS = ("n", "p", "k", "p_C", "k_C")
 # The order of factors in a product, as in `n sigma^2`, `b1 xbar` and `x[i] e[i]`.
 _ORDER = (
-    _SIZES,
+    "|".join(_COUNTS),
     "pi",
     "sigma",
     r"beta\d+",
@@ -52,29 +52,26 @@ def _place(text: str) -> tuple[int, str]:
 
 
 def in_order(powers: list[tuple[Node, int]]) -> list[tuple[Node, int]]:
-    """Sums in brackets follow the plain factors, except counts such as `n - 2`; sum signs come last."""
+    return sorted(powers, key=lambda power: _place_of_factor(power[0])) if len(powers) > 1 else powers
 
-    def place(power: tuple[Node, int]) -> tuple[float, str]:
-        node = power[0]
-        if isinstance(node, tree.Call) and node.function in ("sum", "sqrt", "log"):
-            return 99, ""
-        if isinstance(node, Binary):
-            return (
-                0.5
-                if is_count(node)
-                else len(_ORDER) - 0.5
-                if trees.I in tree.walk(node) and "h" not in show(node)
-                else 50
-            ), show(node)
-        return _place(show(node))
 
-    return sorted(powers, key=place)
+@lru_cache(maxsize=4096)
+def _place_of_factor(node: Node) -> tuple[float, str]:
+    """Brackets follow plain factors, except counts such as `n - 2` and deviations; sum signs come last."""
+    text = show(node)
+    if trees.is_call(node, "sum", "sqrt", "log"):
+        return 99, ""
+    if not isinstance(node, Binary):
+        return _place(text)
+    is_deviation = "[i]" in text and "h[" not in text
+    return 0.5 if is_count(node) else len(_ORDER) - 0.5 if is_deviation else 50, text
 
 
 def is_count(node: Node) -> bool:
-    return all(
-        re.fullmatch(_SIZES, part.name) for part in trees.within(node) if isinstance(part, Name)
-    ) and not any(isinstance(part, tree.Call | tree.Subscript) for part in trees.within(node))
+    """Whether it is made of numbers and the sizes n, p and k."""
+    if isinstance(node, Binary | tree.Negative):
+        return all(map(is_count, trees.parts(node)))
+    return isinstance(node, tree.Number) or (isinstance(node, Name) and node.name in _COUNTS)
 
 
 def _sum(terms: list[Node]) -> Node:
@@ -82,18 +79,20 @@ def _sum(terms: list[Node]) -> Node:
     terms = [part for term in terms for part in trees.summands(term)]
     count = all(map(is_count, terms))
 
-    def place(term: Node) -> tuple[bool, bool, int, tuple[int, str]]:
+    def place(term: Node) -> tuple[bool, bool, int, tuple[float, str]]:
         negative, rest = signed(term)
-        return negative, count and isinstance(rest, tree.Number), size(rest), _place(show(rest))
+        first = next(part for part in trees.within(rest) if not isinstance(part, Binary))
+        return negative, count and isinstance(rest, tree.Number), size(rest), _place_of_factor(first)
 
     return added(sorted(terms, key=place))
 
 
 class Writer:
-    """Names are atoms of the core's field, so that its arithmetic serves here too."""
+    """Names are the atoms of a field of their own."""
 
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: Field, thorough: int) -> None:
         self.field = field
+        self.thorough = thorough  # the most terms for which nested groupings are tried
         self.names: dict[int, Node] = {}
         self._factors: dict[str, tuple[fmpq, list[tuple[Poly, int]]]] = {}
         self._written: dict[tuple[Scalar, int], Node] = {}
@@ -115,20 +114,14 @@ class Writer:
                 return self.arithmetic(base) ** k
             case Binary(operator, left, right) if operator in "+-*/":
                 a, b = self.arithmetic(left), self.arithmetic(right)
-                return (
-                    a + b
-                    if operator == "+"
-                    else a - b
-                    if operator == "-"
-                    else a * b
-                    if operator == "*"
-                    else a / b
-                )
+                result: Scalar = trees.ARITHMETIC[operator](a, b)
+                return result
         return self.name(node)
 
     def written(self, value: Scalar, depth: int = 3) -> Node:
         if not value:
             return trees.ZERO
+        depth = min(depth, 3 if len(value.num) <= 4 else 2 if len(value.num) <= self.thorough else 1)
         if (value, depth) not in self._written:
             self._written[value, depth] = min(self._forms(value, depth), key=size)
         return self._written[value, depth]
@@ -150,7 +143,7 @@ class Writer:
     def _splits(self, value: Scalar) -> Iterator[list[Scalar]]:
         """The value as a sum, by the powers of one name."""
         seen = []
-        for variable in variables(value.num)[: 8 if len(value.num) < 10 else 3]:
+        for variable in variables(value.num)[: 8 if len(value.num) < self.thorough else 3]:
             generator = self.field.generators[variable]
             parts = [
                 c * generator**k for k, c in enumerate(coefficients(value.num, variable)) if not c.is_zero()
@@ -185,7 +178,7 @@ class Writer:
         return number, powers
 
     def _typical(self, poly: Poly) -> float:
-        values = {at: typical(show(self.names[at])) + at / 1e4 for at in variables(poly)}
+        values = {at: typical(_place_of_factor(self.names[at])[1]) + at / 1e4 for at in variables(poly)}
         return sum(float(c) * prod(v ** int(m[at]) for at, v in values.items()) for m, c in poly.terms())
 
     def _named(self, powers: list[tuple[Poly, int]], depth: int) -> list[tuple[Node, int]]:

@@ -1,0 +1,42 @@
+"""Times `symlm derive` from a cold start, and the generated steps of the test claims.
+
+python benchmarks/derivations.py
+"""
+
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from symlm import check_all
+
+QUESTIONS = [
+    "gauss-markov",
+    "model y ~ x; Var(b0)",
+    "model y ~ x; b1",
+    "model y ~ x; t(b1)^2",
+    "model y ~ .; b",
+]
+QUESTIONS += ["model y ~ x + z; b1", "model y ~ x + z; E(lm(y ~ x).b1)", "model y ~ x * z; b3"]
+CLAIMS = Path(__file__).parent.parent / "tests" / "claims" / "true.claims"
+
+
+def cold(question: str) -> float:
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "symlm", "derive", question], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    for question in QUESTIONS:
+        print(f"{min(cold(question) for _ in range(3)):6.2f} s  {question}")
+    seconds, bare = [], 0
+    for result in check_all(CLAIMS.read_text(encoding="utf-8")):
+        start = time.process_time()
+        bare += any(
+            "every name out" in step.reason or "write the difference" in step.reason for step in result.steps
+        )
+        seconds.append(time.process_time() - start)
+    print(f"steps of {len(seconds)} claims: median {statistics.median(seconds) * 1000:.0f} ms,", end=" ")
+    print(f"slowest {max(seconds):.2f} s, {sum(seconds):.1f} s in all; {bare} have a line with no rule")
