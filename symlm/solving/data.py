@@ -34,6 +34,7 @@ MAX_CASES = 10_000
 _LONGEST_MATRIX = 30  # cases, for X and H to be written out
 _KEPT_DIGITS = 15  # of a value that is irrational, such as a log
 _FROM_DATA = (Source("from the data"),)
+_BY_WAY_OF_R = ("t-from-correlation", "slope-from-correlation")
 _AT_CASE = re.compile(r"(\w+)\[([0-9]+)\]")
 
 
@@ -122,7 +123,10 @@ class Data:
         if found := self.factor_of(source):
             name, factor = found
             if self.fit.intercept and factor.contrast == "treatment":
-                return Variable(name, "", "", source.label.removeprefix(name), factor.levels[0], is_plain)
+                plain_name = re.sub(r"^(?:as\.)?factor\((.*)\)$", r"\1", name)
+                return Variable(
+                    plain_name, "", "", source.label.removeprefix(name), factor.levels[0], is_plain
+                )
         is_alone = sum(other.term == source.term for other in self.fit.columns) == 1
         seen = self.fit.values(source)
         return Variable(
@@ -304,6 +308,8 @@ def _is_roundabout(relation: Relation, by_sums: bool) -> bool:
     """With the data at hand, sums of products come from a table of deviations."""
     if relation.subject == "X'X":
         return "inv(X'X)" in relation.symbols
+    if any(source.result in _BY_WAY_OF_R for source in relation.sources):
+        return True
     if relation.sources and relation.sources[0].result == "regression-sum-of-squares":
         return relation.subject == "SSE"
     return by_sums and relation.subject in ("Sxx", "Sxy", "Syy", "SST") and "n" in relation.symbols

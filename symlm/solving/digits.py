@@ -16,7 +16,7 @@ from symlm.witness.numbers import Undefined
 DIGITS = 4  # significant, in a result
 _MOST_DIGITS = 40
 _EXACT_EXTRA = 4  # a decimal that ends is written out if it takes no more digits than these besides
-_SHORT_TOP, _SHORT_BOTTOM = 1000, 60
+_SHORT_TOP, _SHORT_BOTTOM = 300, 30
 _SHORT_DETERMINANT = 100_000
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 

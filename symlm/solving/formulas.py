@@ -19,6 +19,7 @@ from symlm.syntax.tree import Binary, Chain, Name, Node, Number
 
 SLIGHT = 0.25  # the cost of a step such as p = k + 1
 SECOND_CHOICE = 1.2
+_END_PRODUCT = 2.5  # nobody works out adjusted R-squared on the way to something else
 
 
 class Model(NamedTuple):
@@ -44,8 +45,8 @@ _WITH_INTERCEPT = [
     Use("sums-of-squares-decomposition", "SST"),
     Use("r-squared", "R2", 0.99),
     Use("mean-squares", "MSR", 0.9),
-    Use("adjusted-r-squared", "R2adj", 0.95),
-    Use("mean-squares", "R2adj", SECOND_CHOICE),
+    Use("adjusted-r-squared", "R2adj", _END_PRODUCT - 0.05),
+    Use("mean-squares", "R2adj", _END_PRODUCT + 0.2),
     Use("f-from-r-squared", "F", 1.3),
 ]
 _BY_MODEL = {
@@ -86,7 +87,7 @@ _BY_MODEL = {
 _COMPARISON = [Use("partial-f-from-pre", "F_partial", 0.9), Use("mallows-cp", "Cp")]
 _FIT_MEASURES = ("k", "df_model", "df_error", "MSE", "s", "R2", "R2adj", "MSR", "F", "loglik", "AIC", "BIC")
 _OF_ONE_MODEL = {*_FIT_MEASURES, "p", "SSE", "SSR", "b", "X'X", "X'y", "inv(X'X)"}
-_COUNTS = ("k", "df_model", "df_error")
+_COSTS = {"k": SLIGHT, "df_model": SLIGHT, "df_error": SLIGHT, "R2adj": _END_PRODUCT}
 
 
 TOTAL_DF = Relation(symbol("df_total"), formula_of("k + df_error"), (Source("the rows add up"),), SLIGHT)
@@ -119,7 +120,7 @@ def cited(use: Use, names: Mapping[Node, Node] | None = None) -> list[Relation]:
 def defined(name: str, intercept: bool = True, index: str = "") -> Relation:
     quantity = VOCABULARY[name]
     names = renaming(**{quantity.entry: index}) if index else {}
-    left, cost = symbol(f"{name}[{index}]" if index else name), SLIGHT if name in _COUNTS else 1
+    left, cost = symbol(f"{name}[{index}]" if index else name), _COSTS.get(name, 1)
     source = Source(quantity.title)
     return Relation(
         left, in_symbols(quantity.body(intercept), names), (source,), cost, quiet=name == "df_model"

@@ -27,12 +27,12 @@ class Part(NamedTuple):
 
     @property
     def has_anova(self) -> bool:
-        return len({*self.keys} & {*ANOVA}) >= 4
+        return len({*self.keys} & {*ANOVA, "k", "df_error", "df_total"}) >= 4
 
     def needs(self, problem: Problem) -> list[str]:
         """Its keys, with all else that a test or an interval shows."""
         if not self.subject:
-            return [*self.keys, *("k", "df_error", *ANOVA) * self.has_anova]
+            return [*self.keys, *("k", "df_error", *ANOVA) * (self.has_anova and problem.model.intercept)]
         if self.statistic:
             counts = [F_TESTS[self.statistic], "df_error"]
             return [self.statistic, *counts, f_critical(self.statistic).key, *self.keys]

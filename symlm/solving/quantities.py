@@ -20,7 +20,11 @@ COEFFICIENT = re.compile(r"b([0-9]{1,2})|b\[j\]")
 
 _SPELLINGS = {"Syx": "Sxy", "Szx": "Sxz", "Syz": "Szy", "cor(x, y)": "r"}
 _SPELLINGS |= {f"mean({v})": f"{v}bar" for v in "xyz"} | {f"sd({v})": f"s{v}" for v in "xyz"}
-_SYMBOLS = {"se(ynew)": Call("se", (Name("pred"),)), "vcov": Name("Vhat")}
+_SYMBOLS = {
+    "df_total": Subscript(Name("df"), (Name("total"),)),
+    "se(ynew)": Call("se", (Name("pred"),)),
+    "vcov": Name("Vhat"),
+}
 _NEW: dict[Node, Node] = {Name("ynew"): Name("y_new")}
 _ORDER: dict[Node, int] = {Name(name): place for place, name in enumerate("xzy")}
 _CROSS = {(f"{a}'", b) for a, b in [("X", "X"), ("X", "y"), ("y", "y"), ("X_C", "X_C"), ("X_C", "y")]}

@@ -93,6 +93,16 @@ def test_find_shows_only_the_steps_that_it_needs():
     assert solution.answers["b1"].exact == "873/209"
 
 
+def test_the_test_of_a_slope_takes_no_detour():
+    steps = symlm.solve("score ~ hours", DATA, find="r, R2, pvalue(b1)").steps
+    assert "R2adj" not in [step["quantity"] for step in steps]
+    assert [step["quantity"] for step in steps if "(b1)" in step["quantity"]] == [
+        "se(b1)",
+        "t(b1)",
+        "pvalue(b1)",
+    ]
+
+
 def test_long_data_are_shortened_and_plotted():
     solution = symlm.solve("dist ~ speed", "cars", at="speed = 30")
     assert len(next(block for block in solution.blocks if isinstance(block, Table)).rows) == 10

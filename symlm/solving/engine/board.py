@@ -139,7 +139,7 @@ class Board:
         possible = [step for step in rounded if step and is_within(step.value, bounds)]
         if steps and not possible:
             self.impossible = self.impossible or steps[0]
-        if len(possible) > 1:
+        if len(possible) > 1 and self.box:
             allowed = [step for step in possible if self.beside(step, possible) is not None]
             if len(allowed) > 1:
                 self.fork = self.fork or allowed

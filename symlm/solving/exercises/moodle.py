@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from symlm.documents import html, model
-from symlm.documents.latex import latex
+from symlm.documents.boxes import row
+from symlm.documents.latex import latex, spelled
+from symlm.documents.layout import Line
 from symlm.documents.model import Block, Paragraph, prose
 from symlm.documents.notation import Notation
 from symlm.solving.engine import values
@@ -45,16 +47,16 @@ class _Page(html.Page):
             case model.Display(maths):
                 return rf"<p>\[{escape(latex(maths, self.notation))}\]</p>"
             case model.Steps(steps):
-                return "".join(self._step(step) for step in steps)
+                return "".join(map(self._line, self.display.lines(steps)))
         return super().block(block).replace("<table>", '<table class="table table-sm w-auto">')
 
     def add(self, parent: Element, tag: str, blocks: Sequence[Block]) -> None:
         _text(parent, tag, "\n".join(map(self.block, blocks)), format="html")
 
-    def _step(self, step: model.Step) -> str:
-        reason = f" &emsp;<small>{self.prose(step.reason)}</small>" if step.reason else ""
-        label = f" &emsp;({escape(step.label)})" * bool(step.label)
-        return rf"<p>\(\displaystyle {escape(latex(step.claim, self.notation))}\){label}{reason}</p>"
+    def _line(self, line: Line) -> str:
+        maths = spelled(row(line.left, line.right)) if line.left else rf"\quad {spelled(line.right)}"
+        reason = f" &emsp;<small>{self.prose(line.reason)}</small>" if line.reason else ""
+        return rf"<p>\(\displaystyle {escape(maths)}\){reason}</p>"
 
 
 def quiz(sheet: "Sheet", notation: Notation) -> str:
@@ -112,7 +114,7 @@ def _questions(page: _Page, exercise: "Exercise", name: str) -> Iterator[tuple[s
         question = _question(
             page, "numerical", f"{name} {item.heading} {key}", asking, solution.working(item)
         )
-        answers = [(values.as_float(board.known[key]), "Correct."), *slips.distractors(board, key)]
+        answers = [(values.as_float(board.known[key]), "Correct."), *slips.distractors(board, key, margin)]
         for place, (value, feedback) in enumerate(answers):
             answer = _text(question, "answer", f"{value:.8g}", fraction="0" if place else "100")
             SubElement(answer, "tolerance").text = f"{margin:g}"

@@ -1,6 +1,7 @@
 """`exercise`, and the sheet that it returns."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -104,7 +105,9 @@ def _solved(draft: Draft, story: Story) -> Exercise | None:
         size = abs(values.as_float(value))
         if abs(size - alpha) < _BORDERLINE * alpha if key.startswith("pvalue") else size < 0.01:
             return None
-    problem.response, problem.predictors, problem.new_point = story.y, draft.predictors, ""
+    spans = [predictor.span for predictor in problem.predictors] or [None] * len(draft.predictors)
+    problem.predictors = [replace(x, span=span) for x, span in zip(draft.predictors, spans, strict=True)]
+    problem.response, problem.new_point = story.y, ""
     problem.is_told = True
     return Exercise(draft.setting, questions, solution)
 

@@ -1,11 +1,12 @@
 """Wrong answers that students really reach: the solution's own steps, redone with one slip in them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from symlm.solving.engine import values
 from symlm.solving.engine.board import Board
-from symlm.solving.engine.expressions import evaluate, symbols_in
+from symlm.solving.engine.expressions import Supplied, evaluate, symbols_in
 from symlm.solving.engine.values import Value
 from symlm.solving.quantities import formula_of, range_of
 from symlm.syntax.tree import Binary, Call, Node, replaced
@@ -78,17 +79,30 @@ _SLIPS: list[tuple[Change, str]] = [
 ]
 
 
-def _redone(board: Board, key: str, change: Change, carried: Callable[[Value], Value]) -> float | None:
-    spare, known = board.copy(), dict(board.known)
+@lru_cache(maxsize=1024)
+def _slipped(formula: Node) -> dict[str, Node]:
+    """The formula after each slip that it invites, by the slip's feedback."""
+    changed = ((feedback, change(formula)) for change, feedback in _SLIPS)
+    return {feedback: new for feedback, new in changed if new != formula}
+
+
+def _redone(
+    board: Board, key: str, formulas: Mapping[str, Node], carried: Callable[[Value], Value] | None = None
+) -> float | None:
+    """The answer with other formulas for some steps, or with what each step carries forward rounded."""
+    spare, known, moved = board.copy(), dict(board.known), set[str]()
     try:
         for step in board.route([key]):
-            formula = change(step.formula)
-            for extra in symbols_in(formula):
+            name = step.symbol.key
+            for extra in symbols_in(formulas[name]) if name in formulas else ():
                 if extra.key not in known:
                     if extra.key not in board.network.symbols or spare.find(extra.key) is None:
                         return None
                     known[extra.key] = spare.known[extra.key]
-            known[step.symbol.key] = carried(evaluate(formula, known))
+            if name in formulas or moved.intersection(step.inputs):
+                known[name] = evaluate(formulas.get(name, step.formula), known)
+            known[name] = carried(known[name]) if carried else known[name]
+            moved |= {name} if known[name] is not step.value else set()
         return values.as_float(known[key])
     except Undefined:
         return None
@@ -106,20 +120,21 @@ def tolerance(board: Board, key: str) -> float:
     answer = values.as_float(board.known[key])
     if range_of(key).whole:
         return 0
-    rough = _redone(board, key, lambda formula: formula, _cut_short)
+    rough = _redone(board, key, {}, _cut_short)
     least = abs(answer) * _SHARE
     return float(f"{max(least, 2 * abs(answer - (answer if rough is None else rough))):.2g}")
 
 
-def distractors(board: Board, key: str) -> Iterator[Distractor]:
+def distractors(board: Board, key: str, margin: float) -> Iterator[Distractor]:
     """Each lies clear of the answer and of the others."""
-    margin, taken = tolerance(board, key), [values.as_float(board.known[key])]
-    steps = board.route([key])
-    for change, feedback in _SLIPS:
-        if len(taken) <= _MOST and any(change(step.formula) != step.formula for step in steps):
-            value = _redone(board, key, change, lambda value: value)
-            if value is not None and all(
-                abs(value - other) > 2.5 * margin + 1e-9 * abs(other) for other in taken
-            ):
-                taken.append(value)
-                yield Distractor(value, feedback)
+    steps = [step for step in board.route([key]) if not isinstance(step.formula, Supplied)]
+    options = {step.symbol.key: _slipped(step.formula) for step in steps}
+    taken = [values.as_float(board.known[key])]
+    for _, feedback in _SLIPS:
+        formulas = {name: slips[feedback] for name, slips in options.items() if feedback in slips}
+        value = _redone(board, key, formulas) if formulas and len(taken) <= _MOST else None
+        if value is not None and all(
+            abs(value - other) > 2.5 * margin + 1e-9 * abs(other) for other in taken
+        ):
+            taken.append(value)
+            yield Distractor(value, feedback)

@@ -1,6 +1,7 @@
 """One step on the page: the formula, the formula with numbers in it, the result, and where it comes from."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from symlm.documents.layout import Layout
@@ -61,8 +62,13 @@ def line_of(step: Worked, known: Mapping[str, Value], typed: Mapping[str, Node])
     return Chain((*sides, *result.sides[1:]), tuple(relations))
 
 
+@lru_cache(maxsize=1024)
+def _width(side: Node) -> int:
+    return len(spelled(_PLAIN.box(side))) + len(" = ")
+
+
 def _length(line: Chain) -> int:
-    return sum(len(spelled(_PLAIN.box(side))) + 3 for side in line.sides[1:])
+    return sum(map(_width, line.sides[1:]))
 
 
 def _broken_up(line: Chain) -> list[Chain]:
