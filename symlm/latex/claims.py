@@ -27,7 +27,7 @@ DISTINCT = re.compile(r"\b([ijk])\s*(?:\\neq?|\\not\s*=|≠|!=)\s*([ijk])\b")
 
 _STATEMENT = re.compile(
     r"""\#(?!\d).*
-      | (?P<assume>assume\s+)?(?P<text>
+      | [ \t]*(?P<assume>assume\s+)?(?P<text>
             \$\$(?s:.*?)\$\$ | \\\[(?s:.*?)\\\]
           | \\begin\{(?P<name>(?:align|eq|gather|split|multline)[a-z]*\*?)\}(?s:.*?)\\end\{(?P=name)\}
           | (?:\\\\[ \t]*\r?\n | \\. | \#\d | [^;\#\n\\])+ )""",

@@ -48,9 +48,7 @@ QUESTIONS = {
     "eps": _noise("ε", "error", "residual", rare=("residual",)),
     "u": _noise("u", "error", "residual", rare=("residual",)),
     "sign": Question({"usual": "", "reversed": "a residual is fitted minus observed"}, rare=("reversed",)),
-    "b": Question(
-        {"estimate": "b is the estimate", "parameter": "b is the true coefficient"}, ("parameter",)
-    ),
+    "b": Question({"estimate": "", "parameter": "b is the true coefficient"}, ("parameter",)),
     "first": Question({"0": "", "1": "the intercept is coefficient 1"}, rare=("1",)),
     "sigma-hat": Question(_variance("σ̂²")),
     "s": Question(
@@ -66,7 +64,7 @@ QUESTIONS = {
     ),
     "Sxy": Question(
         {
-            "centred": "Sxy is a sum of centred products",
+            "centred": "",
             "n - 1": "Sxy is a sample covariance",
             "n": "Sxy is a sample covariance with divisor n",
             "raw": "Sxy is a sum of raw products",
@@ -104,10 +102,10 @@ class Reading:
             self.answers[key] = answers[min(self.picks.get(key, 0), len(answers) - 1)]
         return self.answers[key]
 
-    def ask(self, key: str, *also: str) -> str:
+    def ask(self, key: str, *also: str, unsaid: str = "") -> str:
         """For one of the QUESTIONS. `also` are rare answers that the equation itself suggests."""
         answer = self.choose(key, *(self.allowed.get(key) or dict.fromkeys([*usual(key), *also])))
-        self.note(QUESTIONS[key].answers[answer])
+        self.note("" if answer == unsaid else QUESTIONS[key].answers[answer])
         return answer
 
     def note(self, words: str) -> None:

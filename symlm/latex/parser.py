@@ -6,7 +6,17 @@ from dataclasses import replace
 from symlm.latex.macros import RUNAWAY
 from symlm.latex.statements import CLOSERS, OPENERS, RELATIONS, outermost, partners, split
 from symlm.latex.tokens import Token, tokenize
-from symlm.latex.written import Bracket, Derivative, Element, Grid, Product, Summed, Symbol, Unreadable
+from symlm.latex.written import (
+    Bracket,
+    Derivative,
+    Element,
+    Grid,
+    Product,
+    Summed,
+    Symbol,
+    Unreadable,
+    free_indices,
+)
 from symlm.syntax.parser import MAX_NESTING
 from symlm.syntax.script import MAX_TOKENS
 from symlm.syntax.tree import Binary, Call, Chain, Negative, Node, Number, Transpose
@@ -157,12 +167,14 @@ class _Parser:
         if self.next == "\\sum" or (self.next == "Sigma" and self.is_sum_sign()):
             self.take()
             below, above = self.scripts()
-            return Summed(self.product(), _spelled(below), "".join(map(_spelled, above)))
+            return _side_by_side(Summed(self.product(), _spelled(below), "".join(map(_spelled, above))))
         if self.next == "\\nabla":
             return self.gradient()
         node = self.atom()
         below, above = self.scripts()
         is_symbol = isinstance(node, Symbol)
+        if isinstance(node, Call) and node.function == "norm" and _spelled(below) == "2":
+            below = []
         if below and is_symbol:
             node = self.subscripted(node, below)
         for script in above:
@@ -293,6 +305,16 @@ class _Parser:
             body = self.inner(top[1:]) if top[1:] else self.product()
             return Derivative(body, self.inner(bottom[1:]))
         return Binary("/", self.inner(top), self.inner(bottom))
+
+
+def _side_by_side(total: Summed) -> Node:
+    """A sum that does not use the index of the one before it is no part of that one."""
+    match total.body:
+        case Product((*first, Summed() as last), (*signs, sign)) if total.index not in free_indices(last):
+            own = Product(tuple(first), tuple(signs)) if first[1:] else first[0]
+            if signs[-1] != "/" and total.index in [*free_indices(own), "i"]:
+                return Product((Bracket((replace(total, body=own),)), last), ("", sign))
+    return total
 
 
 def _grouped(node: Node) -> Node:

@@ -48,7 +48,7 @@ def quantity(symbol: Symbol, reading: Reading, intercept: bool) -> Node | None:
         # With no intercept, k + 1 may still be the book's way to count the columns.
         return formula("k" if intercept else reading.choose("columns less one", "p - 1", "k"))
     if letter in ("RSS", "ESS"):
-        is_residual = (reading.ask("RSS") == "residual") == (letter == "RSS")
+        is_residual = (reading.ask("RSS", unsaid="residual") == "residual") == (letter == "RSS")
         return Name("SSE") if is_residual else _sum_of_squares("R", reading, intercept)
     if letter == "RMSE":
         return formula(reading.choose("RMSE", "s", "sqrt(SSE/n)"))
@@ -66,12 +66,12 @@ def _squares(name: str, reading: Reading, intercept: bool) -> Node | None:
     if kind not in ("SS", "MS"):
         return None
     if name in ("SSR", "SSE"):
-        answer = reading.ask("SSR")
+        answer = reading.ask("SSR", unsaid="regression" * (name == "SSE"))
         if (name, answer) == ("SSR", "reduction"):
             return formula("SSE_C - SSE")
         label = "E" if (answer == "residual") == (name == "SSR") else "R"
     elif name == "MSE":
-        return formula("MSE" if reading.ask("MSE") == "unbiased" else "SSE/n")
+        return formula("MSE" if reading.ask("MSE", unsaid="unbiased") == "unbiased" else "SSE/n")
     elif name == "MSR":
         is_residual = reading.choose(
             "MSR", *["no", "yes"][: 1 + ("residual" in reading.allowed.get("SSR", ()))]

@@ -61,7 +61,10 @@ class Survey:
     def likeliest(self) -> Version:
         """Where none is proved, the reading that is kindest to the author, and then the most usual."""
         usual = self.versions[0]
-        kinder = self.first("loose", "open") or (self.first("fails") if usual.status == "misfit" else None)
+        others = Survey([v for v in self.versions if usual.status != "fails" or not v.reading.doubt])
+        kinder = others.first("loose", "open") or (
+            others.first("fails") if usual.status == "misfit" else None
+        )
         return kinder or usual
 
     def extend(self, other: "Survey") -> None:

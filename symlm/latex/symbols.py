@@ -59,6 +59,9 @@ class Symbols(Data):
             return self.predictor(symbol, scope)
         if vector := self.vector(symbol):
             return self.case(vector, symbol, scope)
+        if letter == "SST" and script.indices == ("j",):
+            column = tree.Subscript(Name("X"), (None, self.index("j", scope)))
+            return Binary("*", formula("n - 1"), Call("var", (column,)))
         if letter == "VIF" and symbol.below.isdigit():
             return self.entry(Name("VIF"), Script("", (symbol.below,), ""), scope)
         found = self.matrix(symbol, scope) or self.summary(symbol, scope)

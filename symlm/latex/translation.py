@@ -69,8 +69,6 @@ class Translation(Functions):
                 return self.product(node, scope)
             case Summed():
                 return self.summed(node, scope)
-            case Element(Call("norm") as norm, "2"):
-                return self.translated(norm, scope)
             case Element(base, below) if "×" in below:  # its size, as a reminder
                 return self.translated(base, scope)
             case Transpose(Number("1")):

@@ -69,7 +69,9 @@ DEFINING = _any(r"defin|denot|let\b|write|writing|put\b|call|introduc|abbreviat|
 RESIDUALS = _any(r"residual")
 
 REGRESSION = _any(r"regress|least.squares|ols\b|linear model|residual|slope|fitted|hat matrix|leverage")
-ORIGIN = _any(r"origin\b|no-intercept|(?:without|omit\w*|drop\w*|no) (?:an? |the )?(?:intercept|constant)")
+ORIGIN = _any(
+    r"origin\b|no-intercept|uncent", r"(?:without|omit\w*|drop\w*|no) (?:an? |the )?(?:intercept|constant)"
+)
 MEAN_ONLY = _any(
     r"(?:mean|intercept).only|only (?:an|the) (?:intercept|constant)|(?:null|mean|simple) model|no pred"
 )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from symlm.latex.quantities import formula
 from symlm.latex.readings import Version
 from symlm.latex.setting import is_estimate, is_parameter
+from symlm.latex.symbols import is_known
 from symlm.latex.written import Derivative, Symbol, parts, symbols
 from symlm.meaning.posing import GENERAL
 from symlm.notes import cues
@@ -17,6 +18,7 @@ from symlm.syntax import tree
 from symlm.syntax.parser import parse_claim
 from symlm.syntax.tree import Binary, Call, Chain, Name, Node, Number
 
+SETS_A_VALUE = "it sets a value, or is a condition"
 ABOUT_ERRORS = "it states an assumption about the errors"
 _SIZES = {"n", "N", "p", "k", "K", "I", "1"}
 _ESTIMATES = {"beta": "b", "eps": "e"} | {f"beta{j}": f"b{j}" for j in range(10)}
@@ -43,13 +45,13 @@ def for_misfit(equation: Equation, version: Version, prose: Prose) -> str:
         return f"the text sets a condition ({condition})"
     if not equation.clues.is_matrix and not equation.clues.bold:
         return "it is unclear which of its symbols are vectors"
-    return _by_left_side(equation, version) or ABOUT_ERRORS * _is_about_errors(version.claim)
+    return _by_left_side(equation, version) or ABOUT_ERRORS * is_about_errors(version.claim)
 
 
 def by_form(equation: Equation, version: Version) -> str:
     """What the equation looks like, other than a fact about every data set."""
     (left, right), claim = equation.sides, version.claim
-    if _is_about_errors(claim):
+    if is_about_errors(claim):
         return ABOUT_ERRORS
     if not isinstance(claim, Chain):
         return "it has worked numbers" * bool(_numbers(right))
@@ -69,8 +71,11 @@ def by_form(equation: Equation, version: Version) -> str:
         return "it may be a condition, or a name for something"
     for constant, other in ((left, right), (right, left)):
         is_known_value = _has_call(claim, "E", "Var", "Cov") or _names(claim) & {"e", "eps", "H", "M", "h"}
-        if all(s.letter in _SIZES for s in symbols(constant)) and (head_of(other) or not is_known_value):
-            return "it sets a value"
+        has_weights = any(not is_known(s) and s.below for s in symbols(other))
+        if all(s.letter in _SIZES for s in symbols(constant)) and (
+            head_of(other) or not (is_known_value or has_weights)
+        ):
+            return SETS_A_VALUE
     return _by_left_side(equation, version)
 
 
@@ -87,11 +92,12 @@ def _by_left_side(equation: Equation, version: Version) -> str:
     return f"it says what {symbol} is here" * (is_fitted and all(map(_OF_PREDICTORS.fullmatch, used)))
 
 
-def _is_about_errors(claim: Node) -> bool:
+def is_about_errors(claim: Node) -> bool:
     if isinstance(claim, tree.Distributed):
         return _names(claim.subject) <= _ERRORS and not _has_call(claim.subject, "sum", "mean")
-    is_moment = _has_call(claim, "E", "Var", "Cov") and not _has_call(claim, "sum", "mean")
-    return is_moment and _names(claim) <= _ERRORS
+    left = next(tree.children(claim))
+    is_moment = isinstance(left, Call) and left.function in ("E", "Var", "Cov")
+    return is_moment and _names(left) <= _ERRORS and not _has_call(left, "sum", "mean")
 
 
 def by_conditions(equation: Equation, version: Version, prose: Prose) -> str:
@@ -106,11 +112,15 @@ def by_conditions(equation: Equation, version: Version, prose: Prose) -> str:
             return "it holds at the estimates, as a first-order condition does"
     for conditions, why in _usual_conditions(equation, claim, prose):
         chains = (parse_claim(condition) for condition in conditions.split(";"))
-        assumed = tuple(tree.Assume(chain) for chain in chains if isinstance(chain, Chain))
-        context = replace(version.context, declarations=(*version.context.declarations, *assumed))
-        if version._replace(context=context).status == "proved":
+        if holds_given(version, *chains):
             return why
     return ""
+
+
+def holds_given(version: Version, *conditions: Node) -> bool:
+    assumed = tuple(tree.Assume(chain) for chain in conditions if isinstance(chain, Chain))
+    context = replace(version.context, declarations=(*version.context.declarations, *assumed))
+    return version._replace(context=context).status == "proved"
 
 
 def _usual_conditions(equation: Equation, claim: Node, prose: Prose) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,7 @@
 """Works out a document's notation from its words, its model lines and its definitions."""
 
+import re
+
 from symlm.latex.conventions import QUESTIONS
 from symlm.latex.symbols import is_known, is_weak
 from symlm.latex.written import Symbol, symbols
@@ -11,8 +13,7 @@ from symlm.notes.trials import Trials
 # The questions that a definition of each letter can settle.
 _SETTLED_BY = {
     "SSR": "SSR", "SSE": "SSR", "RSS": "RSS", "ESS": "RSS", "MSE": "MSE", "p": "p", "k": "k", "b": "b",
-    "e": "e sign", "eps": "eps sign", "u": "u sign", "s": "s divisor", "S": "Sxy divisor s",
-    "sigma": "sigma-hat divisor",
+    "e": "e sign", "eps": "eps sign", "u": "u sign", "s": "s", "S": "s", "sigma": "sigma-hat",
 }  # fmt: skip
 _GIVEN = {"x", "X", "y", "Y", "n", "N", "p", "k"}
 
@@ -50,7 +51,10 @@ def _own_symbol(trials: Trials, equation: Equation, head: Head) -> None:
 
 def _settle(trials: Trials, equation: Equation, symbol: Symbol) -> None:
     """A definition that is true under some answers to a question, but not all, gives the answer."""
-    for key in _SETTLED_BY.get(symbol.letter, "").split():
+    keys = _SETTLED_BY.get(symbol.letter, "").split()
+    if symbol.letter in ("s", "S", "sigma") and (data := re.findall("[xyXY]", symbol.below)):
+        keys = ["Sxy" if symbol.letter == "S" and data[1:] else "divisor"]
+    for key in keys:
         question = QUESTIONS[key]
         if question.firm and key in trials.notation.answers and not trials.prose.defines(equation.at):
             continue
@@ -70,7 +74,9 @@ def _usual_symbol(trials: Trials, equation: Equation, head: Head) -> None:
     is_said = equation.relation.text == ":=" or trials.prose.defines(equation.at)
     if is_deviation or (is_mean and not clues.has_estimates) or (is_said and not is_given):
         trials.notation.define(equation, head, trials.source.line(equation.at))
-    is_clear = used and all(is_known(s) or s.stem in trials.notation.defined for s in used)
-    is_list = equation.right.read == "it has an ellipsis" or "numbers" in trials.obstacle(equation)
-    if not (is_clear or is_given or is_list or any(map(trials.proof, equation.chain[1:]))):
+    unread = equation.right.read if isinstance(equation.right.read, str) else ""
+    is_unclear = re.search("command|words|integral|limit", unread) or not all(
+        is_known(s) or s.stem in trials.notation.defined for s in used
+    )
+    if is_unclear and not is_given and not any(map(trials.proof, equation.chain[1:])):
         trials.notation.blur(symbol, equation.at)

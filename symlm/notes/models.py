@@ -134,11 +134,7 @@ class Models:
         yield from (Candidate(formula, True) for formula in dict.fromkeys(in_force))
         nearby = self.prose.nearby(equation.at)
         named = [formula for cue, formula in _NAMED if cue.search(nearby)]
-        elsewhere = [
-            *self.used,
-            *[ORIGIN, ANY] * self.prose.mentions_origin,
-            *[ANY] * (GENERAL in in_force[:1]),
-        ]
+        elsewhere = [*self.used, *[ORIGIN, ANY] * self.prose.mentions_origin]
         for formula in dict.fromkeys([*named, *elsewhere]):
             if formula not in in_force:
                 yield Candidate(formula, formula in named)

@@ -75,6 +75,7 @@ def _closing(text: str, start: int, closer: str, is_display: bool) -> re.Match[s
 def _is_maths(opener: re.Match[str], inside: str, after: str) -> bool:
     if opener["sign"] == "$":
         is_price = inside[-1:].isspace() and not inside[0].isspace() and (after.isalnum() or after == "\\")
+        is_price |= bool(re.match(r"\d[\d,.]* [a-z]{2,} ", inside)) or inside.count("`") % 2 == 1
         return not (is_price or (after.isdigit() and inside[:1].isdigit()) or _BREAK.search(inside))
     if opener["name"] and opener[0] in inside:
         return False

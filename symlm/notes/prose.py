@@ -64,6 +64,10 @@ class Prose:
         end = _TAIL_END.search(rest)
         return rest[: end.end()] if end else rest
 
+    def in_one_sentence(self, first: int, second: int) -> bool:
+        between = self.text[self._place(first) : self._place(second)]
+        return bool(between) and not _SENTENCE_END.search(between) and len(between) < 100
+
     def nearby(self, at: int, reach: int = _NEAR) -> str:
         return f"{self.section(at).titles}. {self.before(at, reach)}{self.tail(at)}"
 

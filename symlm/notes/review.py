@@ -25,6 +25,7 @@ from symlm.syntax.printer import show
 from symlm.syntax.script import Entry
 
 _KEPT_TO = ("SSR", "p", "k", "e", "divisor")  # one answer for the whole document
+_LOOK_BACK = 8  # equations
 _BINDING = (*_KEPT_TO, "RSS", "eps", "u", "Sxy", "sigma-hat", "MSE")  # once the document has given one
 
 
@@ -55,6 +56,11 @@ class Review:
         mark.file, mark.line, mark.cell = self.source.name, self.source.line(at), self.source.cell(at)
         mark.latex, mark.seconds = equation.text, time.perf_counter() - start
         self.marks[equation] = mark
+        is_assumed = (
+            mark.verdict == "skipped" and mark.version and excuses.is_about_errors(mark.version.claim)
+        )
+        if is_assumed and not mark.claim.startswith("E(y") and "~" not in mark.claim:
+            self.notation.blur(Symbol("sigma"), at)
 
     # The document as a whole
 
@@ -120,8 +126,6 @@ class Review:
         if version.status == "misfit":
             return excuses.for_misfit(equation, version, self.prose)
         if reason := excuses.by_form(equation, version):
-            if reason == excuses.ABOUT_ERRORS and "Var" in show(version.claim):
-                self.notation.blur(Symbol("sigma"), at)
             return reason
         if condition := self.prose.condition(at, " ".join(statement.remarks)):
             return f"the text sets a condition ({condition})"
@@ -130,7 +134,30 @@ class Review:
         premise = self.marks.get(self.previous.get(equation.chain[0], equation))
         if statement.leads or (statement.follows and not (premise and premise.verdict == "proved")):
             return "it is one side of an implication"
-        return excuses.by_conditions(equation, version, self.prose)
+        return excuses.by_conditions(equation, version, self.prose) or self.by_earlier(equation, version)
+
+    def by_earlier(self, equation: Equation, version: Version) -> str:
+        """An equation that was skipped shortly before may be the condition under which this one holds."""
+        section, other = self.prose.section(equation.at), equation
+        for _ in range(_LOOK_BACK):
+            if (
+                other not in self.previous
+                or self.prose.section((other := self.previous[other]).at) != section
+            ):
+                break
+            if self.marks[other].verdict != "skipped" or other.relation.text != "=" or len(other.sides) < 2:
+                continue
+            stated = next(self.trials.surveys(other))[0].versions[:1]
+            if stated and not stated[0].arbitrary and excuses.holds_given(version, stated[0].claim):
+                return f"it holds under the condition on line {self.marks[other].line}"
+            is_condition = self.marks[other].version and self.marks[other].reason == excuses.SETS_A_VALUE
+            if (
+                is_condition
+                and other.chain is not equation.chain
+                and self.prose.in_one_sentence(other.at, equation.at)
+            ):
+                return "it may depend on the condition before it"
+        return ""
 
     def finding(self, equation: Equation, version: Version, survey: Survey) -> Mark:
         remarks = []
@@ -139,7 +166,7 @@ class Review:
                 [answer for answer in QUESTIONS[key].answers if answer != given] if key in QUESTIONS else []
             )
             for answer in self.trials.support(equation, key, others)[:1]:
-                condition = QUESTIONS[key].answers[answer]
+                condition = QUESTIONS[key].answers[answer] or f"{key} has its usual meaning"
                 if (objection := self.objection(equation, key, given)) is None:
                     unlike = ", unlike other equations here" * (key in self.notation.by_use)
                     return _skipped(f"it holds if {condition}{unlike}", version)
@@ -163,6 +190,10 @@ class Review:
         book, places = equation.settings.book, self.notation.answers.get(key, {})
         if book and key in book.answers:
             return f"the notation {book.name} has it otherwise"
+        if key == "first":
+            has_zero = any(stem.letter in ("b", "beta") and stem.below == "0" for stem in self.trials.stems)
+            is_sure = "2" not in equation.clues.coefficients if given == "0" else not has_zero
+            return "" if is_sure else None
         if key in ("RSS", "e") and not places:
             return ""
         if key in ("e", "eps", "u") and given == "error" and may_be_residual(self.trials, equation, key):
