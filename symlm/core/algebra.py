@@ -317,7 +317,7 @@ class Algebra(Words):
         char = self.letter(
             Letter("diagonal", (placeholder, function), size, size, depends, renamed), symmetric=True
         )
-        if any(self._links(index, atoms)):
+        if any(self._links(index, atoms + field.atoms_of(field.number(piece.below)))):
             self.linked.add(char)
         return char, piece.scale * lead
 
@@ -332,13 +332,10 @@ class Algebra(Words):
             ends, loops = self._links(index, piece.atoms)
             if most_ends == 2 and len(loops) == 1 and not ends:
                 diagonal, scale = self._diagonal_word(index, piece, loops)
-                yield (
-                    0,
-                    [],
-                    "",
-                    scale * self.trace(self.of(diagonal + next(iter(loops.values()))), index.size),
-                )
-                continue
+                if diagonal not in self.linked:
+                    (loop,) = loops.values()
+                    yield 0, [], "", scale * self.trace(self.of(diagonal + loop), index.size)
+                    continue
             ends = ends if len(ends) <= most_ends else {}
             yield None, list(ends.values()), *self._diagonal_word(index, piece, ends)
 

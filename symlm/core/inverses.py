@@ -222,8 +222,10 @@ class Inverses:
         return is_strict
 
     def _is_definite_form(self, atom: Atom) -> bool:
-        """Whether it is v'Av, for a positive definite A and a vector v that is known not to be zero."""
+        """Whether it is tr(A) or v'Av, for a positive definite A and a vector v that is not zero."""
         algebra, word, geometry = self.algebra, atom.about, self.signs.geometry
+        if atom.kind == "trace":
+            return any(self.is_definite({word[at:] + word[:at]: self.field.one}) for at in range(len(word)))
         if atom.kind != "word" or algebra.flip(word) != word:
             return False
         splits = [

@@ -5,6 +5,8 @@ of V[k, l] times the second derivative by errors k and l. That pairs off the err
 does. Up to degree 2 it holds for errors of any distribution.
 """
 
+from collections.abc import Callable
+
 from flint import fmpq
 
 from symlm.core.algebra import Algebra, fresh
@@ -75,16 +77,20 @@ class Moments:
         if atom.kind == "entry":
             name, size, place = atom.about
             return algebra.delta(size, place, case) if name == self.noise[0] else self.field.zero
-        word, parts = atom.about, []
+        return self._letter_by_letter(atom, lambda entry: self._derivative(entry, case))
+
+    def _letter_by_letter(self, atom: Atom, change: Callable[[Scalar], Scalar]) -> Scalar:
+        """The sum of the atom's copies that each have the entries of one random letter changed."""
+        algebra, word, parts = self.algebra, atom.about, []
         for at, letter in self._random_letters(word).items():
             index = fresh(letter.rows)
-            change = algebra.diagonal(index, self._derivative(algebra.diagonal_entry(letter, index), case))
-            parts += [(word[:at] + part + word[at + 1 :], scale) for part, scale in change.items()]
-        changed = algebra.combined(parts)
+            changed = algebra.diagonal(index, change(algebra.diagonal_entry(letter, index)))
+            parts += [(word[:at] + part + word[at + 1 :], scale) for part, scale in changed.items()]
+        total = algebra.combined(parts)
         return (
-            algebra.value(changed)
+            algebra.value(total)
             if atom.kind == "word"
-            else algebra.trace(changed, algebra.letters[word[0]].rows)
+            else algebra.trace(total, algebra.letters[word[0]].rows)
         )
 
     def gradient(self, polynomial: Scalar) -> tuple[Matrix, Scalar]:
@@ -120,6 +126,8 @@ class Moments:
         return total(parts, self.field.zero)
 
     def _atom_laplacian(self, atom: Atom) -> Scalar:
+        if len(self._random_letters(atom.about)) == 1:
+            return self._letter_by_letter(atom, self._laplacian)
         algebra, k, m = self.algebra, self.case, self.other_case
         first = self._atom_derivative(atom, k)
         if self.covariance is None:

@@ -180,8 +180,10 @@ class _Goals:
 
     def any_is_nonnegative(self, gaps: list[Term], strict: bool) -> bool:
         """Tries each form of the goal quickly, and then each with more effort."""
-        values = []
-        for form in chain(gaps, (summand for gap in gaps for summand in self.summands(gap))):
+        values, summands = [], (summand for gap in gaps for summand in self.summands(gap))
+        self.forms.scalar(gaps[0])
+        # Sums that hold leverages or residuals come apart badly, so their terms are the better bet.
+        for form in chain(summands, gaps) if self.algebra.linked else chain(gaps, summands):
             values.append(self.forms.scalar(form))
             if self.signs.is_nonnegative(values[-1], strict):
                 return True
@@ -191,7 +193,7 @@ class _Goals:
         """A sum is non-negative if its terms are."""
         parts = terms.subterms([gap])
         axes = {term.args[0].size for term in parts if term.op == "sum"}
-        axes |= {term.args[0].rows.size for term in parts if term.op == "trace"}
+        axes |= {term.args[0].rows.size for term in parts if term.op in ("trace", "diag")}
         for size in sorted(size for size in axes if isinstance(size, str)):
             wholes = dict.fromkeys([gap, self.with_leverages(gap)])
             yield from filter(None, (_summand(whole, Index("i", terms.Axis(size))) for whole in wholes))
@@ -233,9 +235,10 @@ def _summand(term: Term, index: Index) -> Term | None:
     if term.op == "add" and any(parts := [_summand(arg, index) for arg in term.args]):
         share = terms.inverse(terms.size(terms.Axis(index.size)))
         return terms.add(*(part or arg * share for part, arg in zip(parts, term.args, strict=True)))
-    if term.op == "mul" and term.args[0].is_number:
-        for factor, other in (term.args, term.args[::-1]):
-            if part := _summand(factor, index):
-                product: Term = part * other
-                return product
+    if term.op == "diag" and term.rows == terms.Axis(index.size):
+        unit = terms.unit(term.rows, index)
+        return terms.row(term.args[0], index) * (unit * unit.T)
+    for at, factor in enumerate(term.args if term.op == "mul" else ()):
+        if part := _summand(factor, index):
+            return terms.make("mul", (term.args[0], part) if at else (part, term.args[1]), term.shape)
     return None

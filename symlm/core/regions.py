@@ -46,9 +46,11 @@ class Regions:
         own |= {atom for atom in field.at.values() if atom.kind == "size"}
         known = self.facts.instances(self.facts.nonzero, atoms)
         nonzero = [value for value in known if own.issuperset(field.atoms_of(value))]
-        nonzero += [field.current(atom.plain) for atom in atoms if self.is_definite(atom)]
+        definite = [atom for atom in atoms if self.is_definite(atom)]
+        nonzero += [field.current(atom.plain) for atom in definite]
         region = Region(field.zero, len(field.generators) - len(field.atoms))
         region.nonnegative |= {atom.position for atom in own if atom.kind in _NONNEGATIVE}
+        region.nonnegative |= {atom.position for atom in definite if atom.kind == "trace"}
         region.whole |= {atom.position for atom in own if atom.kind == "size"}
         region.nonzero += [
             field.generators[at] for at in sorted(a.position for a in own if a.kind in NEVER_ZERO)

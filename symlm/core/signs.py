@@ -24,14 +24,19 @@ class Signs:
         self.geometry = Geometry(algebra, self.sign)
         self.regions = Regions(self.facts, self.geometry)
         self.answers: dict[tuple[Scalar, bool], bool] = {}
+        self.factored: dict[Scalar, tuple[int, list[tuple[Scalar, int]]]] = {}
         self.efforts: tuple[int, ...] = QUICK
         self.field.is_nonzero = self.is_nonzero
 
     def _factors(self, scalar: Scalar) -> tuple[int, list[tuple[Scalar, int]]]:
         """Its sign is the first times the signs of the factors' powers."""
-        (top, above), (bottom, below) = factors(scalar.num), factors(scalar.den)
-        found = sorted(above + below, key=lambda pair: len(pair[0]))
-        return 1 if top * bottom > 0 else -1, [(self.field.number(poly), power) for poly, power in found]
+        if scalar not in self.factored:
+            (top, above), (bottom, below) = factors(scalar.num), factors(scalar.den)
+            found = [
+                (self.field.number(f), k) for f, k in sorted(above + below, key=lambda pair: len(pair[0]))
+            ]
+            self.factored[scalar] = 1 if top * bottom > 0 else -1, found
+        return self.factored[scalar]
 
     # Learning
 

@@ -31,13 +31,33 @@ def _outlying(random: Random) -> fmpq:
     return fmpq(random.randint(-1, 1) * (random.choice([10, 100]) if random.random() < 0.2 else 1))
 
 
+def _sparse(random: Random) -> fmpq:
+    """Mostly zeros: a lone outlier is the extreme case of many inequalities."""
+    return fmpq(random.random() < 0.15)
+
+
 def _scaled(factor: fmpq) -> Pool:
     return lambda random: random.randint(-9, 9) * factor
 
 
 GENERIC = (_whole(-9, 9),)
+SPARSE = (_sparse,)
 TINY = (_whole(0, 1), _whole(0, 2), _whole(-1, 1), _whole(-2, 3), _whole(1, 3))
-VARIED = (*TINY, *GENERIC * 3, _outlying, _whole(100, 103), *(_scaled(fmpq(10) ** k) for k in (-4, -1, 2, 6)))
+VARIED = (
+    *TINY,
+    *GENERIC * 3,
+    _outlying,
+    _sparse,
+    _whole(100, 103),
+    _whole(-12, -8),
+    *(_scaled(fmpq(10) ** k) for k in (-4, -1, 2, 6)),
+)
+
+
+def _has_fit(term: Term) -> bool:
+    return any(
+        part.op == "sum" or (part.op == "inverse" and not part.is_number) for part in terms.subterms([term])
+    )
 
 
 class Sampler:
@@ -50,7 +70,7 @@ class Sampler:
             name for name in self.variables if any(name in h.gap.free for h in problem.hypotheses)
         ]
         # Hypotheses and terms that ask for signs are met most often by positive values.
-        signed = [h.gap for h in problem.hypotheses if h.relation != "="] + [
+        signed = [h.gap for h in problem.hypotheses if h.relation != "=" and not _has_fit(h.gap)] + [
             *filter(None, [problem.covariance])
         ]
         signed += [
@@ -148,7 +168,16 @@ class Sampler:
         values = dict(sample.values)
         earlier: list[Array] = []
         for name, variable in self.variables.items():
-            if variable.rows == terms.CASES and variable is not self.problem.groups:
+            if variable.rows == variable.columns and name in self.signed:  # so that one exceeds another
+                alike = [
+                    other
+                    for other in self.signed
+                    if other in values and self.variables[other].shape == variable.shape
+                ]
+                values[name] = values[name] + sample.values[
+                    self.random.choice(sorted(alike))
+                ] * self.random.randint(0, 3)
+            elif variable.rows == terms.CASES and variable is not self.problem.groups:
                 values[name] = matrix = values[name].copy()
                 for j in range(matrix.shape[1]):
                     for other in earlier if j >= self._has_ones(variable) else ():

@@ -9,10 +9,11 @@ from symlm.budget import lightly
 from symlm.meaning.problem import Comparison, Problem
 from symlm.witness.evaluator import Sample
 from symlm.witness.numbers import Number, Undefined
-from symlm.witness.sampling import GENERIC, TINY, VARIED, Sampler, Sizes
+from symlm.witness.sampling import GENERIC, SPARSE, TINY, VARIED, Sampler, Sizes
 from symlm.witness.trial import Failure, Trial
 
 _SMALL_N = 8
+_POOLS = (GENERIC, TINY, SPARSE, VARIED, SPARSE, VARIED, VARIED, TINY, VARIED)
 _SIMPLE = [fmpq(k) for k in (0, 1, 2, -1, 3, -2)]
 
 
@@ -60,11 +61,9 @@ class Search:
             for sizes in sampler.all_sizes:
                 # Large data sets are slow, and seldom show what small ones do not.
                 if attempt < (
-                    40 if sizes["n"] - sizes["p"] < 4 > sizes["p"] else 8 if sizes["n"] <= _SMALL_N else 2
+                    40 if sizes["n"] - sizes["p"] < 4 > sizes["p"] else 8 if sizes["n"] <= _SMALL_N else 5
                 ):
-                    trial = sampler.trial(
-                        sizes, (GENERIC, TINY, VARIED, VARIED)[attempt % 4], surds=attempt > 30
-                    )
+                    trial = sampler.trial(sizes, _POOLS[attempt % len(_POOLS)], surds=attempt > 30)
                     if failure := self._failure(trial, goals, moments=(1, 2, 2, 4)[min(attempt, 3)]):
                         return failure
                     trials += [trial] * bool(trial and trial.is_defined and sizes["n"] <= 12)

@@ -129,7 +129,7 @@ class Trial:
                 )
             if left.size == 1:
                 a, b = (float(numbers.ball(side[0, 0])) for side in (left, right))
-                self.margin = min(self.margin, abs(a - b) / (abs(a) + abs(b) or 1))
+                self.margin = min(self.margin, abs(a - b) / (abs(a) + abs(b) + (a * b == 0)))
         return None if _may_hold(left, goal.relation, right) else (left, right, "")
 
     def _mean(self, value: Number) -> Number:
