@@ -22,7 +22,7 @@ import pandas as pd
 import symlm
 from symlm.fitting.design import formulas
 
-SECONDS = 1.5  # spent on each timing, once it has had three runs
+SECONDS = 1.0  # spent on each timing, once it has had three runs
 
 
 class Case(NamedTuple):

@@ -9,7 +9,7 @@ from symlm.errors import InputError
 from symlm.fitting.data.ratios import Array, look_typed
 from symlm.fitting.design.matrix import Matrix
 from symlm.fitting.solvers.fields import FLOATS, Field
-from symlm.fitting.solvers.floating import CLEAR_ERROR, FloatSolution
+from symlm.fitting.solvers.floating import FloatSolution
 from symlm.fitting.solvers.solution import Cases, Solution
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ SMALL_CELLS, SMALL_COLUMNS = 2_500, 16
 SMALL_ERROR = 5e-14
 ONE_PASS_ERROR = 2e-12
 REFINED_ERROR = 1e-10
+UNCLEAR_ERROR = 1e-2  # past this, one pass cannot tell a collinear column from an aliased one
 EXACT_COLUMNS = 48  # from here on, exact arithmetic takes seconds
 EXACT_CASES = 200_000  # cases x columns^2, for results that come case by case
 DELICATE = 1e-4  # a difference that keeps less than this share of its terms is worked out again, exactly
@@ -51,7 +52,7 @@ def _suffices(solution: FloatSolution) -> bool:
     if solution.error <= ONE_PASS_ERROR:
         return True
     # Where one pass could not tell, the usual cause is an aliased column, which a second one settles.
-    if solution.error < CLEAR_ERROR and solution.refined_error > REFINED_ERROR:
+    if solution.error < UNCLEAR_ERROR and solution.refined_error > REFINED_ERROR:
         return False
     solution.refine()
     return solution.error <= REFINED_ERROR and solution.SSE > 0

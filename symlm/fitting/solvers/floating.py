@@ -24,7 +24,7 @@ _BLOCK = 2**19  # numbers at a time: enough to hide Python's overhead, and few e
 _SAMPLE = 64  # cases whose mean is near enough to the centre
 _UNRESOLVED = 1e-13  # a squared share of a column that is lost in the rounding of a Gram matrix
 _MAX_PASSES = 4
-CLEAR_ERROR = 1e-4  # below this, no column can be aliased and a second pass is enough
+_CLEAR_ERROR = 1e-4  # below this, no column can be aliased and a second pass is enough
 _FEW_CELLS = 5_000  # which are read once, and kept
 
 
@@ -93,7 +93,7 @@ class FloatSolution(Solution):
 
     def refine(self) -> None:
         """More passes, until each column is known to be either new or a combination of earlier ones."""
-        if self.error < CLEAR_ERROR:
+        if self.error < _CLEAR_ERROR:
             step = np.linalg.cholesky(self._gram(self.basis), upper=True)
             self.basis, self.triangle = self.basis @ np.linalg.inv(step), step @ self.triangle
             self._conclude(list(range(len(self.gram))))
