@@ -76,13 +76,18 @@ def judge(claim: Claim, context: Context) -> Judgement:
 def is_proved(claim: Claim, context: Context) -> bool:
     """The same `proved` as `judge` gives, with no effort spent on claims that are not."""
     try:
-        problem = pose(claim, context)
-        search = Search(problem)
-        if search.glance() or not prove(problem).is_proof:
-            return False
-        return bool(search.tried) or (not search.any_instance() and bool(search.tried))
+        return first_look(pose(claim, context)) == "proved"
     except InputError:
         return False
+
+
+def first_look(problem: Problem) -> Literal["proved", "fails", "open"]:
+    """`fails` on one typical data set, or is `open` if it holds there and no proof is found."""
+    search = Search(problem)
+    if search.glance():
+        return "fails"
+    is_proof = prove(problem).is_proof and (search.tried or (not search.any_instance() and search.tried))
+    return "proved" if is_proof else "open"
 
 
 def _first_failure(
