@@ -95,6 +95,10 @@ def test_a_difference_of_rounded_numbers(gain, status):
     assert symlm.audit(COMPARISON.format(gain)).status == status
 
 
+def test_models_said_to_differ_by_no_coefficient():
+    assert symlm.audit(COMPARISON.format(785).replace("357 2", "357 0")).suspects[0]["printed"] == "0"
+
+
 def test_zeros_that_r_pads_with_are_not_digits():
     text = "Df Sum Sq Mean Sq F value Pr(>F)\nu 1 2.0e-06 2.20e-06 0.01 0.93\nResiduals 9 2.4e-03 2.66e-04"
     assert symlm.audit(text).status == "consistent"

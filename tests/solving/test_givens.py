@@ -99,6 +99,12 @@ def test_prediction_from_a_fitted_equation():
     )
 
 
+@pytest.mark.parametrize(("x0", "is_beyond"), [(7, False), (12, True)])
+def test_extrapolation_is_seen_from_the_sums(x0, is_beyond):
+    solution = symlm.solve(given=f"b0 = 1; b1 = 2; xbar = 5; Sxx = 30; x0 = {x0}", find="lower(ynew)")
+    assert ("extrapolation" in words(solution)) == is_beyond
+
+
 def test_answers_are_exact():
     solution = symlm.solve(given="n = 10; Sxx = 30; Syy = 90; Sxy = 40", find="b1, r, pvalue(b1)")
     assert [answer.exact for answer in solution.answers.values()] == ["4/3", "4*sqrt(3)/9", None]

@@ -1,7 +1,7 @@
 """Which quantity each printed number is, and so which relations it has to satisfy."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import reduce
@@ -47,6 +47,11 @@ _ROWS = {
 
 def _kind(label: str) -> str:
     return next((kind for kind, names in _KINDS.items() if re.fullmatch(names, label, re.IGNORECASE)), "term")
+
+
+def _among(*keys: str) -> Relation:
+    """The relation of simple regression that holds just these quantities."""
+    return next(relation for relation in relations_of(Model(True, "x")) if relation.symbols.keys() == {*keys})
 
 
 def _tagged(key: str, tag: object, shown: str, label: str) -> Symbol:
@@ -102,7 +107,7 @@ class Wiring:
             return
         if role == "multiple":
             name_of = Symbol("R2#root", Name("R"))
-            (square,) = (r for r in relations_of(Model(True, "x")) if r.symbols.keys() == {"R2", "r"})
+            square = _among("R2", "r")
             self.relations.append(replace(renamed(square, {"r": name_of}), sources=(Source("multiple R"),)))
             self._place(name_of, cell, role)
         else:
@@ -137,7 +142,7 @@ class Wiring:
             self.implied["p"] = values.exact(len(grid.rows))
             is_plain = not is_normal and not self.output.says(r"offset\(")  # R's F may count an offset
             if len(self.slopes) == 1 and has_intercept == self.intercept and is_plain:
-                (square,) = (r for r in relations_of(Model(True, "x")) if r.symbols.keys() == {"t(b1)", "F"})
+                square = _among("t(b1)", "F")
                 self.relations.append(renamed(square, {"t(b1)": self.slopes[0]}))
 
     def _effect(self, row: Row, tag: object, error: Mapping[str, Symbol]) -> dict[str, Symbol]:
@@ -171,7 +176,7 @@ class Wiring:
                 names = self._total()
             elif kind == "pure":
                 names = {role: pure[key] for role, key in _ROWS["error"].items()}
-                self.relations += [renamed(r, pure) for r in self._per_error_df()]
+                self.relations.append(renamed(_among("MSE", "SSE", "df_error"), pure))
             else:
                 names = self._effect(row, number, pure if kind == "lack" else {})
                 terms += [names] * (kind == "term" and not _INTERCEPT.fullmatch(row.label))
@@ -185,19 +190,14 @@ class Wiring:
             if len(terms) == 1 or not (is_adjusted or "sum_sq" in grid.header):
                 self._add_up("SSR", [names["SS"] for names in terms])
                 if len(self.slopes) == int(values.as_float(self.implied.get("p", 0))) - 1 == len(terms) > 1:
-                    (square,) = (
-                        r for r in relations_of(Model(True, "x")) if r.symbols.keys() == {"t(b1)", "F"}
-                    )
+                    square = _among("t(b1)", "F")
                     self.relations.append(renamed(square, {"t(b1)": self.slopes[-1], "F": terms[-1]["F"]}))
-
-    def _per_error_df(self) -> Iterator[Relation]:
-        return (r for r in relations_of(Model()) if r.symbols.keys() == {"MSE", "SSE", "df_error"})
 
     def _total(self) -> dict[str, Symbol]:
         df, mean = symbol("df_total"), _tagged("MSE", "total", "MS", "total")
         self.relations.append(TOTAL_DF)
         names = {"MSE": mean, "SSE": symbol("SST"), "df_error": df}
-        self.relations += [renamed(relation, names) for relation in self._per_error_df()]
+        self.relations.append(renamed(_among("MSE", "SSE", "df_error"), names))
         return {"df": df, "SS": symbol("SST"), "MS": mean}
 
     def _add_up(self, key: str, parts: Sequence[Node]) -> None:
@@ -226,7 +226,8 @@ class Wiring:
         for number, (row, fit) in enumerate(zip(grid.rows, fits, strict=True)):
             row = row._replace(label=f"model {row.label}")
             self._row(row, fit)
-            if not number or ("df" in row.cells and row.cells["df"].text == "0"):
+            is_nil = "df" not in row.cells or row.cells["df"].text == "0"
+            if not number or (is_nil and sizes[number] == sizes[number - 1]):
                 continue
             is_back = sizes[number] > sizes[number - 1] if is_known else is_downward
             step = self._effect(row, f"step {number}", {})

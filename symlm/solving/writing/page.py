@@ -15,7 +15,16 @@ from symlm.solving.problem import Problem
 from symlm.solving.quantities import summand_of
 from symlm.solving.writing import sentences, tables
 from symlm.solving.writing.gaps import unanswered
-from symlm.solving.writing.steps import board_of, cited, equals, equation_of, joined, line_of, reason_of
+from symlm.solving.writing.steps import (
+    board_of,
+    cited,
+    equals,
+    equation_of,
+    joined,
+    line_of,
+    phrase,
+    reason_of,
+)
 from symlm.syntax.formula import DOT
 from symlm.syntax.printer import show
 from symlm.syntax.tree import Chain, Name, walk
@@ -49,6 +58,9 @@ class Page:
             words += [" (Model A), and Model C is ", Code(show(problem.compact))]
         words += [". ", Unseen.of("")]
         words += [self._notation(), self._counts()]
+        if "SSR" in self.found.board.known:  # books disagree about it
+            sums = " {} is the regression sum of squares, and {} the residual one."
+            words.append(phrase(sums, Name("SSR"), Name("SSE")))
         blocks: list[Block] = [Paragraph(words)]
         if numbers := [given.claim for given in problem.givens if not values.is_matrix(given.value)]:
             blocks.append(Paragraph(["Given: ", joined(numbers), "."]))
@@ -196,7 +208,9 @@ class Page:
         ]
         blocks += self.working(needed)
         blocks += self._summaries(part, known)
-        said = [self._conclusion(part, known)] if is_complete else []
+        is_new_point = part.subject and MEAN_AT.key in keys and MEAN_AT.key not in recalled
+        said = [sentences.meaning(MEAN_AT.key, problem, known)] if is_new_point else []
+        said += [self._conclusion(part, known)] if is_complete else []
         said += [sentences.meaning(key, problem, known) for key in part.keys if key in keys]
         if said := [sentence for sentence in said if sentence]:
             blocks.append(Paragraph([[" " * bool(place), sentence] for place, sentence in enumerate(said)]))

@@ -68,6 +68,12 @@ def meaning(key: str, problem: Problem, known: Known) -> Prose:
         return (
             f"Higher values of {problem.predictors[0].name} tend to go with {direction} values of {y.name}."
         )
+    if key in ("AIC", "BIC"):
+        return (
+            f"This {key} is R's: it keeps the likelihood's constant, and counts the variance as a parameter."
+        )
+    if key == "ynew - yhat0":
+        return _of_case("e", "the case", value, known)
     if key == MEAN_AT.key:
         return [
             f"The predicted {y.name}",
@@ -75,17 +81,20 @@ def meaning(key: str, problem: Problem, known: Known) -> Prose:
             " is ",
             _amount(value, y),
             ".",
-            _warning(problem),
+            _warning(problem, known),
         ]
     if match := re.fullmatch(r"(h|cook|e|rstudent)\[(\w+)\]", key):
         return _of_case(match[1], "the case" if match[2] == "i" else f"case {match[2]}", value, known)
     return ""
 
 
-def _warning(problem: Problem) -> str:
-    if not problem.beyond:
-        return ""
-    return f" This is an extrapolation, where the model may not hold: {' and '.join(problem.beyond)}."
+def _warning(problem: Problem, known: Known) -> str:
+    reasons = " and ".join(problem.beyond)
+    # No squared deviation exceeds the sum of them all.
+    if not reasons and problem.model.is_simple and {"x0", "xbar", "Sxx"} <= known.keys():
+        is_beyond = as_float(evaluate(formula_of("(x0 - xbar)^2 - Sxx"), known)) > 0
+        reasons = "no case can be so far from the mean of the predictor" * is_beyond
+    return f" This is an extrapolation, where the model may not hold: {reasons}." if reasons else ""
 
 
 def _slope(value: Value, x: Variable, problem: Problem) -> Prose:
