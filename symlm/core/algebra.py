@@ -59,11 +59,14 @@ class Algebra(Words):
             return self.vector(index, self.entry_of(name, rows, index))
         return self.of(self.letter(Letter("matrix", name, rows, columns, frozenset([name]), None)))
 
-    def entry_of(self, name: str, size: Size, place: Place) -> Scalar:
+    def _meet(self, size: Size, place: Place) -> None:
         if (size, place) not in self.met:
             self.met[size, place] = None
             for equation in self.entrywise:
                 self._instantiate(equation, size, place)
+
+    def entry_of(self, name: str, size: Size, place: Place) -> Scalar:
+        self._meet(size, place)
         depends: Symbols = frozenset([name, place] if isinstance(place, Index) else [name])
         return self.field.atom(
             "entry", (name, size, place), depends, lambda to: self.entry_of(name, size, to[place])
@@ -94,6 +97,7 @@ class Algebra(Words):
         return self.flip(self.unit(size, place))
 
     def row(self, matrix: Matrix, size: Size, place: Place) -> Matrix:
+        self._meet(size, place)
         unit = self.row_unit(size, place)
         return self.combined((unit + word, scale) for word, scale in matrix.items())
 

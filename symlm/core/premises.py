@@ -251,9 +251,7 @@ class Premises:
                 entry = algebra.entry(matrix, (rows, columns), index, index)
                 if not any(index in atom.depends for atom in self.field.atoms_of(entry)):
                     self._is_zero(entry)
-                elif all(
-                    atom.kind != "word" or index not in atom.depends for atom in self.field.atoms_of(entry)
-                ):
+                else:
                     algebra.impose_everywhere(index, entry)
                     return
             algebra.impose(matrix)

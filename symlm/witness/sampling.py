@@ -126,7 +126,7 @@ class Sampler:
         pairs |= {(n, p) for p in self._widths(2) for n in (12, 20, 40, *sorted(named)[-12:])}
         if self.problem.design.columns.size == "p":
             widths = {6, 7, 9, *(k for k in named if k < 16)}
-            pairs |= {(n, p) for p in widths for n in (p + 2, *sorted(named)[-3:])}
+            pairs |= {(n, p) for p in widths for n in (p + 1, p + 2, *sorted(named)[-3:])}
             pairs |= {(n, p) for p in (3, 4, 5) for n in sorted(named)[-3:]}
         return [sizes for n, p in sorted(pairs) if n > p for sizes in self._with(n, p)]
 

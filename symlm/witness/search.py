@@ -82,13 +82,23 @@ class Search:
     def _descend(self, trial: Trial, goals: Sequence[int]) -> Failure | None:
         """Changes one number at a time, while that narrows the margin of an inequality."""
         random = self.sampler.random
-        for _ in range(120):
+        for _ in range(200):
             name = random.choice(list(trial.sample.values))
             if entries := self.sampler.free_entries(name, trial.sample):
                 place = random.choice(entries)
                 old = trial.sample.values[name][place]
                 new = random.choice(
-                    [old + 1, old + -1, old * 2, old * -1, old * fmpq(1, 2), old * 5, fmpq(0)]
+                    [
+                        old + 1,
+                        old + -1,
+                        old * 2,
+                        old * -1,
+                        old * fmpq(1, 2),
+                        old * 5,
+                        fmpq(0),
+                        old + fmpq(random.randint(-3, 3), 4),
+                        old * fmpq(random.randint(7, 13), 10),
+                    ]
                 )
                 other = Trial(self.problem, _changed(trial.sample, name, place, new))
                 if other.meets_hypotheses() and (failure := self._failure(other, goals)):
