@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 from symlm.budget import DEFAULT_SECONDS, OverBudget, within
 from symlm.checking.assumptions import assumptions_used, conditions
 from symlm.checking.slips import likely_slips
+from symlm.checking.witness_table import witness_blocks, witness_lines
 from symlm.documents import model as page
 from symlm.documents.formats import Shown
+from symlm.documents.terminal import to_text
 from symlm.errors import InputError
 from symlm.meaning.designs import factor_of
 from symlm.meaning.posing import with_model
@@ -19,7 +21,7 @@ from symlm.syntax.formula import DOT, expand
 from symlm.syntax.printer import show
 from symlm.syntax.script import Context, Entry
 from symlm.verdicts import Judgement, Verdict, judge
-from symlm.witness.counterexample import Counterexample, Exact
+from symlm.witness.counterexample import Counterexample
 
 if TYPE_CHECKING:
     from symlm.steps.step import Step
@@ -117,17 +119,14 @@ class Result(Shown):
     def _headline(self) -> str:
         if not self.context.model:
             return self.verdict.capitalize()
-        setting = self.model + (
-            f", with Model C {show(self.context.compact)}" if self.context.compact else ""
-        )
-        is_general = DOT in tree.walk(self.context.model)
-        is_grouped = bool(self.verdict == "proved" and factor_of(expand(self.context.model)))
-        reach = (
-            f" (any n{', any number of predictors' * is_general}{', any number of groups' * is_grouped})"
-            if self.verdict == "proved"
-            else ""
-        )
-        return f"{self.verdict.capitalize()} {'in' if self.error else 'for'} {setting}{reach}"
+        headline = f"{self.verdict.capitalize()} {'in' if self.error else 'for'} {self.model}"
+        if self.context.compact:
+            headline += f", with Model C {show(self.context.compact)}"
+        if self.verdict != "proved":
+            return headline
+        if DOT in tree.walk(self.context.model):
+            return f"{headline} (any n, any number of predictors)"
+        return f"{headline} (any n{', any number of groups' * bool(factor_of(expand(self.context.model)))})"
 
     @property
     def _remarks(self) -> list[str]:
@@ -158,17 +157,31 @@ class Result(Shown):
         link = self.counterexample and self.counterexample.link
         return [f"The first link that fails is {show(link)}"] if link and link != self.entry.claim else []
 
-    def document(self, steps: bool = False, place: str = "") -> page.Document:
-        lines = [f"{place}: " * bool(place) + self._headline]
-        if self.error:
-            return page.Document("", [page.Verbatim("\n".join([*lines, str(self.error)]))])
-        lines += ["    " + self.claim, *self._reading, *self._failing]
-        if self.counterexample:
-            lines += ["", *witness_lines(self.counterexample), *[""] * bool(self._remarks)]
-        blocks: list[page.Block] = [page.Verbatim("\n".join(lines + self._remarks))]
+    def document(self, steps: bool = False, place: str = "", typeset: bool = True) -> page.Document:
+        """Unless typeset, it is compact, and shows the claim in the language in which it was typed."""
+        headline, claim = f"{place}: " * bool(place) + self._headline, self.entry.claim
+        before, example = [*self._reading, *self._failing], self.counterexample
+        blocks: list[page.Block]
+        if self.error or isinstance(claim, InputError):
+            blocks = [page.Verbatim(f"{headline}\n{self.error}")]
+        elif typeset:
+            blocks = [
+                page.Paragraph(page.Strong(headline)),
+                page.Display(claim),
+                *map(page.Paragraph, before),
+            ]
+            blocks += [*(witness_blocks(example) if example else ()), *map(page.Paragraph, self._remarks)]
+        else:
+            middle = ["", *witness_lines(example), *[""] * bool(self._remarks)] if example else []
+            blocks = [
+                page.Verbatim("\n".join([headline, "    " + self.claim, *before, *middle, *self._remarks]))
+            ]
         if steps and self.steps:
             blocks.append(page.Steps([step.line() for step in self.steps]))
         return page.Document("", blocks)
+
+    def __str__(self) -> str:
+        return to_text(self.document(typeset=False))
 
     def to_dict(self) -> dict[str, Any]:
         found: dict[str, Any] = {"line": self.entry.line, "claim": self.claim, "model": self.model or None}
@@ -182,37 +195,3 @@ class Result(Shown):
         if self.error and self.error.span:
             found["column"] = self.error.span.start + 1
         return found
-
-
-def witness_lines(example: Counterexample) -> list[str]:
-    """The data as a table, with the other values and the two sides beside it."""
-    columns = [
-        [name, *map(_text, column)] for name, column in example.data.items() if name not in example.idle
-    ]
-    table = [
-        "  ".join(cells)
-        for cells in zip(
-            *([c.rjust(max(map(len, column)) + 1) for c in column] for column in columns), strict=True
-        )
-    ]
-    sizes = [f"{name} = {size}" for name, size in example.sizes.items() if name == "p" or not table]
-    values = [
-        f"{name} = {_text(value)}" for name, value in example.values.items() if name not in example.idle
-    ]
-    notes = [", ".join(sizes + values)]
-    if example.compared:
-        notes += [
-            f"the {example.compared} is {_text(example.left)}",
-            f"the claim makes it {_text(example.right)}",
-        ]
-    else:
-        notes += [f"left  = {_text(example.left)}", f"right = {_text(example.right)}"]
-    width = len(table[0]) + 6 if table else 1
-    table, notes = (lines + [""] * max(len(table), len(notes)) for lines in (table, notes))
-    return [
-        line for row, note in zip(table, notes, strict=False) if (line := f"   {row:<{width}}{note}".rstrip())
-    ]
-
-
-def _text(value: Exact) -> str:
-    return f"[{', '.join(map(_text, value))}]" if isinstance(value, list) else str(value)

@@ -100,9 +100,7 @@ def command(
             emit(report.document(), None)
         if output:
             title, blocks = "Equations checked by symlm", [*report.typeset().blocks]
-    work = partial(
-        _answer, timeout=timeout, steps=steps, as_json=as_json, with_document=bool(output) or not as_json
-    )
+    work = partial(_answer, timeout=timeout, steps=steps, as_json=as_json, to_file=bool(output))
     for verdict, record, document in in_order(work, jobs):
         _progress("")
         counts[verdict] += 1
@@ -142,15 +140,15 @@ def _jobs(source: str, model: str | None) -> Iterator[tuple[str, Entry | str]]:
 
 
 def _answer(
-    job: tuple[str, Entry | str], timeout: float, steps: bool, as_json: bool, with_document: bool
+    job: tuple[str, Entry | str], timeout: float, steps: bool, as_json: bool, to_file: bool
 ) -> tuple[str, str, Document | None]:
-    name, entry = job
+    (name, entry), with_document = job, to_file or not as_json
     if isinstance(entry, str):
         return derivation_files.answer(name, entry, timeout, steps, as_json, with_document)
     result = Result.of(entry, timeout)
     place = f"{'<stdin>' if name == '-' else name}:{entry.line}" if name and entry.line else ""
     record = json.dumps(result.to_dict() | ({"file": name} if name else {})) if as_json else ""
-    return result.verdict, record, result.document(steps, place) if with_document else None
+    return result.verdict, record, result.document(steps, place, to_file) if with_document else None
 
 
 def _progress(text: str) -> None:

@@ -51,7 +51,7 @@ class Report:
         if fault := self.fault:
             place = f"{file}:{fault.line}"
             if fault.result:
-                return fault.result.document(place=place)
+                return fault.result.document(place=place, typeset=False)
             rows = [f"{place}: {fault.verdict.capitalize()}", *[f"    {fault.claim}"] * bool(fault.claim)]
             return page.Document("", [page.Verbatim("\n".join([*rows, fault.message]))])
         assert self.derivation
