@@ -69,6 +69,9 @@ class Example:
         self.problem = pose(trees.equation(trees.N, trees.N), context)
         self.reader.covariance = self.problem.covariance
         self.is_general, self.intercept = DOT in tree.walk(context.model), expand(context.model).intercept
+        if not self.is_general and isinstance(self.problem.design.columns.size, str):
+            hint = "For two groups, use a column of zeros and ones."
+            raise InputError("Numbers cannot be put into a model with any number of groups.", hint=hint)
         *predictors, response = self.reader.names.data
         usual = _USUAL.get(data) if isinstance(data, str) and not Path(data).exists() else None
         self.response, self.predictors = self._columns(formula, usual, response, predictors)
@@ -165,7 +168,13 @@ class Example:
         }
         if unknown := [size for size in sizes if isinstance(size, str) and size not in self.sizes]:
             raise Unknown(unknown[0])
-        variables = [part for part in subterms([term]) if part.op == "variable" and part.args[0] in term.free]
+        averages = self.problem.covariance and any(part.op == "expect" for part in subterms([term]))
+        needed = term.free | (self.problem.covariance.free if averages and self.problem.covariance else set())
+        variables = [
+            *{
+                part.args[0]: part for part in parts if part.op == "variable" and part.args[0] in needed
+            }.values()
+        ]
         for part in (part for part in variables if part.args[0] in self.values):
             shape = tuple(map(self.evaluator.sample.length, part.shape))
             if self.values[part.args[0]].shape != shape:

@@ -85,7 +85,7 @@ class Page:
 
     def prose(self, text: Prose) -> str:
         markup = "".join(map(self.inline, model.inlines(text)))
-        return re.sub(r"</math>(?=[.,;:)])", "</math>&NoBreak;", markup)
+        return re.sub(r"<math>(?:(?!</math>).)*</math>[.,;:)]", r'<span class="whole">\g<0></span>', markup)
 
     def inline(self, part: model.Inline) -> str:
         match part:

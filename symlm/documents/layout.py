@@ -178,7 +178,11 @@ class Layout:
         ):
             # `a/b c/d` is two fractions side by side.
             return self.factors(Binary("*", top.left, Binary("/", top.right, bottom)))
-        above, below = self.piece(top), self.piece(bottom)
+        # A fraction of fractions has slashes inside, as in a textbook's F ratio.
+        inner = Layout(self.notation, True, self.plain)
+        above, below = (
+            (inner if isinstance(p, Binary) and p.operator == "/" else self).piece(p) for p in (top, bottom)
+        )
         if above.level == SIGNED:
             unsigned, sign = row(*items(above.box)[1:]), [_MINUS]
         else:
@@ -239,10 +243,14 @@ class Layout:
                 base = piece.box if isinstance(inside, Name) else bracketed(piece.box)
                 return Piece(with_subscript(base, bracketed(self.script(index)), ""))
             case "quantile", [Call(law, parameters), level] if law in _LAWS:
-                below = joined([self.script(part) for part in (*parameters, level)])
+                below = joined([self.script(part) for part in (*parameters, level)], Atom("mark", ","))
                 return Piece(with_subscript(_LAWS[law], below))
             case law, parameters if law in _LAWS and not self.plain:
-                return Piece(with_subscript(_LAWS[law], joined([self.script(part) for part in parameters])))
+                return Piece(
+                    with_subscript(
+                        _LAWS[law], joined([self.script(part) for part in parameters], Atom("mark", ","))
+                    )
+                )
         name = {**_LAWS, "Normal": Atom("letter", "N"), "t": Atom("letter", "t")}.get(function)
         if function + "()" in self.notation.symbols:
             name = self.notation.symbol(function + "()")

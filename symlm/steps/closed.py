@@ -84,6 +84,10 @@ class ClosedForms:
                 return trees.added(
                     fit if name == "SSR" else [self.desk.products(y, y), *map(trees.negated, fit)]
                 )
+            case Binary("^", tree.Call("t"), tree.Number("2")):
+                tests = [Name("F"), *[Name("F_partial")] * bool(self.desk.context.compact)]
+                if same := [F for F in tests if self.desk.is_built_in(F) and self.desk.are_equal(node, F)]:
+                    return same[0]
             case Name("PRESS") if self.desk.is_built_in(node):
                 return self._of(VOCABULARY["PRESS"].body())
             case Name("loglik" | "AIC" | "BIC") if self.desk.is_built_in(node):

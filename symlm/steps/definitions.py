@@ -46,8 +46,9 @@ def definition(atom: Node, desk: Desk) -> Node | None:
     if quantity := VOCABULARY.get(name.name):
         if quantity.name != name.name:
             return _entry(Name(quantity.name), (), indices, desk)
-        if name.name == "yhat" and desk.columns and indices:
-            return combination(desk, "b", indices[0] or I)
+        if name.name == "yhat" and indices and (case := indices[0]):
+            row = tree.Transpose(at(Name("X"), case))
+            return Binary("*", row, Name("b")) if desk.is_general else combination(desk, "b", case)
         if name.name == "eps" and not desk.is_general and indices and indices[0]:
             means = trees.summands(combination(desk, "beta", indices[0]))
             return trees.added([desk.entry(desk.response, indices[0]), *map(trees.negated, means)])

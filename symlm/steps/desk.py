@@ -15,7 +15,7 @@ from symlm.meaning.scope import Scope
 from symlm.meaning.terms import Misfit, Term
 from symlm.steps.trees import ONE, I, at, call, is_call, mapped
 from symlm.syntax import tree
-from symlm.syntax.formula import DOT, expand
+from symlm.syntax.formula import expand
 from symlm.syntax.script import Context
 from symlm.syntax.tree import Binary, Name, Node
 
@@ -48,7 +48,7 @@ class Desk:
         self._terms: dict[Node, Term] = {}
 
         model = expand(context.model)
-        self.intercept, self.is_general = model.intercept, model.terms == ((DOT,),)
+        self.intercept, self.is_general = model.intercept, isinstance(problem.design.columns.size, str)
         self.response = _unwrapped(model.response)
         products = [] if self.is_general else [map(_unwrapped, term) for term in model.terms]
         self.columns: list[Node] = [reduce(lambda a, b: Binary("*", a, b), parts) for parts in products]

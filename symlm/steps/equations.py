@@ -61,6 +61,9 @@ class Equations:
     def _chain(self, left: Node, right: Node, barred: frozenset[Node], depth: int) -> bool:
         if self._is_basic(left, right):
             return True
+        if is_call(left, "P"):
+            self.add(equation(left, right), _method(left, self.desk))
+            return True
         path = Search(self.moves, left, right, barred).path()
         if path is None:
             return False
@@ -135,7 +138,7 @@ class Equations:
                 links[-1] = Link(links[-1].before, after, both)
             else:
                 opened = self.moves.multiplied_out(side) if move.part == side not in atoms(side) else side
-                if trees.size(opened) != trees.size(side):
+                if trees.size(opened) != trees.size(side) and "leave-one-out" not in move.reason:
                     links.append(Link(side, opened, "multiply out"))
                 elif links and (simpler := self._simplified(side)):
                     links.append(Link(side, simpler, "simplify"))
@@ -170,13 +173,14 @@ class Equations:
 
     def _by_algebra(self, near: Node, far: Node) -> list[Link]:
         """In two steps, where both ends are long and meet in something else."""
+        if not self.moves.sketch.agree(near, far):
+            return [Link(near, far, _method(near, self.desk))]
         middle, first = near, "simplify"
         with suppress(*SETBACKS):
             if self.moves.has_matrices(near):
                 longer = max(near, far, key=trees.size)
                 middle, first = self.moves.multiplied_out(longer), "multiply out"
-                cancels = any(is_call(part, "inv") for part in atoms(longer))
-                last = _CANCELS if cancels and self._loses_inverse(near, far) else "collect terms"
+                last = _CANCELS if _meets_its_inverse(middle) else "collect terms"
                 if trees.size(middle) in (trees.size(near), trees.size(far)):
                     return [Link(near, far, last if "inverse" in last else "matrix algebra")]
                 reasons = (first, last) if longer is near else (last, "factorise")
@@ -185,15 +189,6 @@ class Equations:
         if trees.size(middle) + 3 < min(trees.size(near), trees.size(far)):
             return [Link(near, middle, first), Link(middle, far, "rearrange")]
         return [Link(near, far, "simplify" if trees.size(far) < trees.size(near) else "rearrange")]
-
-    def _loses_inverse(self, near: Node, far: Node) -> bool:
-        inverses = {
-            atom: Name("#inverse") for side in (near, far) for atom in atoms(side) if is_call(atom, "inv")
-        }
-        counts = [
-            shown(trees.swapped(self.moves.multiplied_out(side), inverses)).count("#") for side in (near, far)
-        ]
-        return counts[0] != counts[1]
 
     def _by_closed_forms(self, left: Node, right: Node) -> None:
         """Where no chain of rules was found: each side worked out by itself."""
@@ -309,6 +304,12 @@ class Equations:
                 )
 
 
+def _meets_its_inverse(node: Node) -> bool:
+    text = shown(node).replace(" ", "")
+    matrices = {shown(trees.parts(atom)[0]).replace(" ", "") for atom in atoms(node) if is_call(atom, "inv")}
+    return any(f"inv({A}){A}" in text or f"{A}inv({A})" in text for A in matrices)
+
+
 def _joined(first: str, second: str) -> str:
     if first == second:
         return first
@@ -322,6 +323,10 @@ def _method(part: Node, desk: Desk) -> str:
     """How a part's closed form comes about, for a step that has no working."""
     if is_call(part, "argmin", "argmax"):
         return "set the derivatives to zero, and solve"
+    if is_call(part, "P"):
+        return "the event puts bounds on a ratio of known distribution, and the bounds are its quantiles"
+    if is_call(part, "limit"):
+        return "take the limit, by l'Hôpital's rule where top and bottom both vanish"
     if is_call(part, "diff"):
         return "differentiate term by term"
     if trees.mentions_call(part, *MOMENTS):

@@ -15,14 +15,16 @@ from symlm.steps.equations import Equations
 from symlm.steps.inequalities import show_inequality
 from symlm.steps.laws import show_independence, show_law
 from symlm.steps.step import Step
-from symlm.steps.trees import ZERO, equation
+from symlm.steps.trees import ZERO, Y, equation
 from symlm.syntax import tree
+from symlm.syntax.formula import expand
+from symlm.syntax.parser import parse_formula
 from symlm.syntax.script import Context
 from symlm.syntax.tree import Node
 
 T = TypeVar("T")
 
-_PATIENCE = 3.0  # seconds; after that, the claim is its own one step
+_PATIENCE = 2.0  # seconds; after that, the claim is its own one step
 _CAPACITIES = (40, 100, 400)  # arithmetic is faster with few variables, so start small
 
 
@@ -58,10 +60,19 @@ def explain(stated: tree.Claim, context: Context) -> list[Step]:
         return equations.steps
 
     # Steps are a courtesy: whatever goes wrong in finding them, the verdict stands.
-    with briefly(_PATIENCE), suppress(*SETBACKS, ArithmeticError, LookupError, ValueError):
-        if (steps := at_desk(stated, context, work)) and are_proved(steps):
+    with briefly(_PATIENCE), suppress(Exception):
+        if (steps := at_desk(stated, _simplest_setting(stated, context), work)) and are_proved(steps):
             return steps
     return in_one_step(stated, context)
+
+
+def _simplest_setting(claim: tree.Claim, context: Context) -> Context:
+    """What holds for any predictors is easier to follow in matrices than in many sums."""
+    model = expand(context.model) if context.model else None
+    if not model or len(model.terms) < 3 or context.declarations or context.compact or model.response != Y:
+        return context
+    general = Context(parse_formula("y ~ ." if model.intercept else "y ~ 0 + ."))
+    return general if is_proved(claim, general) else context
 
 
 def _without_aliases(claim: tree.Claim, desk: Desk) -> tree.Claim:

@@ -27,8 +27,6 @@ _FACTS = {
     "e = M y": "the residuals are `y - H y`",
     "h[i] = X[i]'inv(X'X) X[i]": "the definition of `H`",
     "X[i]'inv(X'X) X[i] = h[i]": "the definition of `h[i]`",
-    "yhat[i] = X[i]'b": "the definition of `yhat`",
-    "X[i]'b = yhat[i]": "the definition of `yhat`",
     "SSE = e'e": "the definition of `SSE`",
     "SST = Syy": "the definition of `Syy`",
     "mean(yhat) = ybar": "`e = y - yhat` adds up to zero, by the first normal equation",

@@ -122,7 +122,11 @@ class Moves:
             return rank(atom) or 0.5 * (
                 base.name.startswith("eps") or any(f.left == atom for f in self.facts)
             )
+        if is_call(atom, "inv") and any(fact.left == atom for fact in self.facts):
+            return RANKS["loo"]
         inner = [a for part in trees.parts(atom) for a in atoms(part)]
+        if any(is_call(part, *MOMENTS) for part in inner):
+            return max(map(self.height, inner)) - 0.25  # the moments inside are worked out first
         least = RANKS["S"] if is_call(atom, "sum") else 0  # a sum is named before such names are unfolded
         return max([least, rank(atom), *map(self.height, inner)]) + 0.25
 
@@ -314,7 +318,10 @@ class Moves:
         usable = [
             (form, fact)
             for fact, needs in self._products
-            if fact.place < before and needs <= present and self.holds(fact)
+            if fact.place < before
+            and needs <= present
+            and len(trees.summands(fact.left)) == 1
+            and self.holds(fact)
             for form in self._both_ways(fact)
         ]
         if not usable:

@@ -83,9 +83,8 @@ def named_sum(total: Call, desk: Desk) -> Rewrite | None:
     if desk.are_equal(total, ZERO):
         if Name("e") in vectors:
             return Rewrite(ZERO, "the normal equations make the residuals orthogonal to the columns of `X`")
-        return Rewrite(
-            ZERO, "by assumption" if _is_assumed(total, desk) else "deviations from a mean add up to zero"
-        )
+        is_centred = any(map(_is_deviation, trees.within(total))) or not desk.problem.hypotheses
+        return Rewrite(ZERO, "deviations from a mean add up to zero" if is_centred else "by assumption")
     data = [v for v in map(Name, desk.reader.names.data) if v in vectors]
     if len(vectors) == 1 == len(data) and desk.are_equal(total, whole := multiplied([N, desk.mean(data[0])])):
         return Rewrite(whole, f"the definition of `{trees.shown(desk.mean(data[0]))}`")
@@ -97,12 +96,6 @@ def named_sum(total: Call, desk: Desk) -> Rewrite | None:
             bare = [part for part in trees.factors(total.arguments[0]) if isinstance(part, Subscript)]
             return Rewrite(name, DROPS_OUT if bare else f"the definition of `{trees.shown(name)}`")
     return None
-
-
-def _is_assumed(total: Node, desk: Desk) -> bool:
-    return any(
-        isinstance(item, tree.Assume) and total in item.condition.sides for item in desk.context.declarations
-    )
 
 
 def split_response(total: Call, desk: Desk) -> Rewrite | None:

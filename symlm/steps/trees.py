@@ -176,7 +176,7 @@ def _evened(old: Node, new: Node) -> Node:
         return ZERO if ZERO in (new.left, new.right) else new
     if new.operator in "+-" and ZERO in (new.left, new.right):
         return added(summands(new))
-    return ZERO if new.operator == "/" and new.left == ZERO else new
+    return divided(new.left, new.right) if new.operator == "/" else new
 
 
 def size(node: Node) -> int:

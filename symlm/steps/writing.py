@@ -8,6 +8,7 @@ from math import prod
 
 from flint import fmpq
 
+from symlm.budget import spend
 from symlm.core.field import Field
 from symlm.core.polynomials import Poly, Scalar, coefficients, factors, variables
 from symlm.steps import trees
@@ -35,7 +36,7 @@ _TYPICAL = {
     "n": 60,
     "p|k": 6,
     r"[pk]_C": 3,
-    r"SST|TSS|SSE_C|S(.)\1|var\(.*": 24,
+    r"SST|TSS|SSE_C|S(.)\1|var\(.*|sum\([^ ]*\^2\)": 24,
     "SSE|RSS|SSR": 9,
     r"R2.*|r|PRE|h\[.*|H\[.*|co[rv]\(.*|.+bar|mean\(.*|rstandard.*": 0.25,
 }
@@ -123,6 +124,7 @@ class Writer:
             return trees.ZERO
         depth = min(depth, 3 if len(value.num) <= 4 else 2 if len(value.num) <= self.thorough else 1)
         if (value, depth) not in self._written:
+            spend()
             self._written[value, depth] = min(self._forms(value, depth), key=size)
         return self._written[value, depth]
 

@@ -63,7 +63,9 @@ def test_data_that_break_an_assumption_give_no_example():
     assert "does not meet" in " ".join(run("dummy-group-means", "--with", "cars").stdout.split())
 
 
-@pytest.mark.parametrize("name", list(library.paths())[::6])
+@pytest.mark.parametrize(
+    "name", ["sandwich", "ridge", "mallows-cp", "press", "prediction-interval", "confounder", "gauss-markov"]
+)
 def test_every_kind_of_derivation_takes_an_example(name):
     assert "mtcars" in run(name, "--with", "mtcars").stdout
 
