@@ -3,6 +3,7 @@
 The audit part needs Rscript and statsmodels, whose printed output it checks.
 """
 
+import os
 import random
 import re
 import statistics
@@ -54,12 +55,13 @@ def speed():
             f"{folder}/q.xml",
         ]
         for name, arguments in commands.items():
-            seconds = []
+            seconds, before = [], sum(os.times()[2:4])
             for _ in range(7 if arguments[0] == "solve" else 1):
                 start = time.perf_counter()
                 subprocess.run([sys.executable, "-m", "symlm", *arguments], check=True, capture_output=True)
                 seconds.append(time.perf_counter() - start)
-            print(f"{name:40} {statistics.median(seconds):5.2f} s")
+            processor = (sum(os.times()[2:4]) - before) / len(seconds)
+            print(f"{name:40} {statistics.median(seconds):5.2f} s, {processor:5.2f} s of processor time")
 
 
 def statsmodels_outputs():

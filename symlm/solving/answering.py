@@ -73,7 +73,12 @@ def findings(
 
 def _attempt(board: Board, givens: Sequence[Given], keys: Sequence[str]) -> Findings:
     found = Findings(board)
-    for key in keys:
+    stuck: dict[str, int] = {}  # open answers, with how much was known then
+    # A later answer may unlock an earlier one, so those get a second turn.
+    for key in [*keys, *keys]:
+        if key in found.branches or (key in found.open and stuck[key] == len(board.known)):
+            continue
+        found.open.pop(key, None)
         if ends := outcomes(board, key) if givens or board.find(key) is not None else []:
             results = [end.board.known[key] for end in ends]
             distinct = [
@@ -89,6 +94,7 @@ def _attempt(board: Board, givens: Sequence[Given], keys: Sequence[str]) -> Find
             found.open[key] = Open(undefined=board.undefined)
         else:
             found.open[key] = Open(settled_by=[board.network.symbols[name] for name in settling(board, key)])
+        stuck[key] = len(board.known)
     scratch = board.copy()
     for key in _COUNTS * bool(givens):
         if key in board.network.symbols and scratch.find(key) is None and scratch.impossible:

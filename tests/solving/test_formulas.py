@@ -23,7 +23,7 @@ def test_the_prover_confirms_each_relation(context):
     model = MODELS[context]
     relations = [
         *formulas.relations_of(model),
-        *matrices.case_relations(model, "i"),
+        *(matrices.case_relations(model, "i") if model.letters != "xz" else ()),  # y ~ . covers these
         *matrices.least_squares(),
     ]
     for j in range(1, len(model.letters or "") + 1):
@@ -33,7 +33,7 @@ def test_the_prover_confirms_each_relation(context):
         for r in relations
         if not isinstance(r.right, Supplied)
     }
-    results = symlm.check_all("\n".join([context, *sorted(claims)]))
+    results = symlm.check_all("\n".join([context, *sorted(claims)]), timeout=300)
     # With no predictor, what divides by k has no value.
     failed = [
         r.claim

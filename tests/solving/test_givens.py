@@ -130,6 +130,12 @@ def test_a_rounded_count_is_checked():
     assert all(part in text for part in ("≈ 20.09", "n = 20", "≈ 0.6888"))
 
 
+def test_the_order_of_asking_does_not_matter():
+    given = "SSR = 478.6; p = 4; MSE_C = 23.18; MSE = 11.52; Cp = 38.41; R2adj_C = 0.01455"
+    for find in ("SSE_C, n", "n, SSE_C"):
+        assert symlm.solve(given=given, find=find).status == "solved"
+
+
 def test_repeating_a_given_in_another_form_fixes_nothing_new():
     solution = symlm.solve("y ~ x", given="SSR = 406.3; R2 = 0.5215; r = -0.7222; b1 = -1.31", find="n, F")
     assert solution.answers == {"n": None, "F": None}

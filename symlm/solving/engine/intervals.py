@@ -22,7 +22,7 @@ NONNEGATIVE: Interval = (0, math.inf)
 _ROUNDING = 1e-14  # of one operation in floats, with room to spare
 _TABLES = 1e-7  # the same for a tail area or a quantile
 _PROGRESS = 0.02  # a range that shrinks by less does not set its equations going again
-_PASSES = 25
+_PASSES = 8  # over each equation, on average; stopping early only leaves the ranges wider
 
 
 class Range(NamedTuple):
