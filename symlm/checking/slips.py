@@ -133,7 +133,8 @@ def _each_edit(node: Node, edit: Edit) -> Iterator[Node]:
     if isinstance(node, tree.OtherFit) or (edit is _other_counts and _is_count(node)):
         return
     for at, child in enumerate(tree.children(node)):
-        if at and isinstance(node, tree.Subscript):
+        is_power = isinstance(node, Binary) and node.operator == "^"
+        if at and (isinstance(node, tree.Subscript) or (is_power and edit is _other_counts)):
             break
         for edited in _each_edit(child, edit):
             others = iter([edited if k == at else other for k, other in enumerate(tree.children(node))])

@@ -45,9 +45,11 @@ def claims_in(sources: Sequence[str]) -> list[str]:
 def reported(
     sources: Sequence[str], model: str | None, notation: str | None, macros: Sequence[Path], timeout: float
 ) -> "Report":
-    from symlm.notes.api import check_notes
+    from symlm.notes.api import Checker
 
-    return check_notes(*sources, model=model, notation=notation, macros=macros, timeout=timeout)
+    checker = Checker(model, notation, macros, timeout)
+    checker.on_all_cores = True
+    return checker.report(sources)
 
 
 def print_json(report: "Report", steps: bool) -> None:

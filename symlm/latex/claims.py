@@ -166,8 +166,8 @@ def _entry(
         survey.extend(found)
     if not survey.versions:
         return replace(entry, claim=_error(entry.text, survey.obstacles[0]))
-    version = survey.first("open") or survey.versions[0]
-    if version.status in ("misfit", "meaningless"):
+    version = survey.likeliest
+    if version.status == "meaningless":
         version = survey.first("fails") or version
     if version.status in ("misfit", "loose"):
         error = InputError(version.fault, hint=f"It was read as {show(version.claim)}")

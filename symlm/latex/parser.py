@@ -177,6 +177,9 @@ class _Parser:
             below = []
         if below and is_symbol:
             node = self.subscripted(node, below)
+        is_row = len(below) == 1 and not is_symbol and [*map(_spelled, above)] in (["'"], ["T"], ["⊤"])
+        if is_row:
+            return Transpose(self.subscripted(node, below))
         for script in above:
             node = self.raised(node, script)
         return self.subscripted(node, below) if below and not is_symbol else node

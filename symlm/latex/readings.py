@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from symlm.budget import briefly
@@ -16,16 +15,18 @@ from symlm.latex.written import Unreadable
 from symlm.meaning.posing import pose
 from symlm.syntax import tree
 from symlm.syntax.script import Context
-from symlm.verdicts import is_proved
-from symlm.witness.search import Search
+from symlm.verdicts import first_look
 
 MAX_READINGS = 200  # of one equation in one model
 _WORTH_A_GUESS = 16  # readings of an equation that could be proved, but never called wrong
 _SECONDS = {True: 1.0, False: 0.2}  # for a first look at one reading of an equation, and of the rest
+_REMEMBERED = 50_000
 _MISFITS = ("Cannot multiply", "Cannot add", "Cannot compare", "This needs a square")
 
 # `loose` is true only if vectors work entry by entry; `open` needs a longer look.
 Status = Literal["proved", "loose", "open", "fails", "misfit", "meaningless"]
+Job = tuple[tree.Claim, Context]
+Look = tuple[Status, str]
 
 
 class Version(NamedTuple):
@@ -61,7 +62,8 @@ class Survey:
     def likeliest(self) -> Version:
         """Where none is proved, the reading that is kindest to the author, and then the most usual."""
         usual = self.versions[0]
-        others = Survey([v for v in self.versions if usual.status != "fails" or not v.reading.doubt])
+        likely = (v for v in self.versions if v.reading.answers.get("X") != "predictor")
+        others = Survey([v for v in likely if usual.status != "fails" or not v.reading.doubt])
         kinder = others.first("loose", "open") or (
             others.first("fails") if usual.status == "misfit" else None
         )
@@ -117,8 +119,25 @@ def versions(
     survey.is_complete = not queue
 
 
-@lru_cache(maxsize=20_000)
-def _first_look(claim: tree.Claim, context: Context) -> tuple[Status, str]:
+_looks: dict[Job, Look] = {}
+
+
+def _first_look(claim: tree.Claim, context: Context) -> Look:
+    if not (found := _looks.get((claim, context))):
+        found = remember((claim, context), look((claim, context)))
+    return found
+
+
+def remember(job: Job, found: Look) -> Look:
+    """Documents repeat themselves, and one equation is tried several times."""
+    if len(_looks) > _REMEMBERED:
+        _looks.clear()
+    _looks[job] = found
+    return found
+
+
+def look(job: Job) -> Look:
+    claim, context = job
     with briefly(_SECONDS[not isinstance(claim, tree.Chain) or "=" in claim.relations]):
         try:
             return _looked_at(claim, context)
@@ -130,13 +149,9 @@ def _first_look(claim: tree.Claim, context: Context) -> tuple[Status, str]:
     return "open", ""
 
 
-def _looked_at(claim: tree.Claim, context: Context) -> tuple[Status, str]:
+def _looked_at(claim: tree.Claim, context: Context) -> Look:
     problem = pose(claim, context)
-    if fault := entrywise_use(claim, context):
-        is_liberty = fault.startswith(LIBERTIES[1:]) or (
-            "multiply" not in fault and is_proved(claim, context)
-        )
-        return "loose" if is_liberty else "misfit", fault
-    if Search(problem).glance():
-        return "fails", ""
-    return "proved" if is_proved(claim, context) else "open", ""
+    if not (fault := entrywise_use(claim, context)):
+        return first_look(problem), ""
+    is_liberty = fault.startswith(LIBERTIES) or ("multiply" not in fault and first_look(problem) == "proved")
+    return "loose" if is_liberty else "misfit", fault

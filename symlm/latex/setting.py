@@ -72,6 +72,7 @@ class Clues:
             or (
                 "X" in bare and bool(bare & {"beta", "b"}) and not self.letters & {"alpha", "a", "Cov", "cov"}
             )
+            or ("X" in bare and any(isinstance(part, Grid) for part in self.parts))
             or any(isinstance(part, Call) and part.function in ("norm", "inner") for part in self.parts)
         )
 
@@ -107,7 +108,7 @@ class Clues:
             return s.letter in ("r", "alpha") or "x" in (s.letter + s.below).lower()[1:]
 
         has_grid = any(isinstance(part, Grid) for part in self.parts)
-        return has_grid or bool(self.coefficients) or any(map(is_simple, self.symbols))
+        return has_grid or bool(self.coefficients and not self.is_matrix) or any(map(is_simple, self.symbols))
 
 
 _X = (Symbol("x"),)

@@ -1,5 +1,7 @@
 """Shapes as a reader of matrix algebra expects them: nothing works entry by entry, as it does in R."""
 
+import re
+
 from symlm.meaning import shapes
 from symlm.meaning.reader import Reader
 from symlm.meaning.scope import Scope
@@ -9,12 +11,16 @@ from symlm.syntax import tree
 from symlm.syntax.script import Context
 from symlm.syntax.tree import Binary, Call, Node, Number
 
-# The start of each message, by which callers tell a slip from a common liberty.
-LIBERTIES = ("Cannot add or subtract a number", "Cannot raise", "Cannot divide")
+_NUMBER = re.compile(r"(b|beta)\d|[xy]bar|S[xy][xy]|SS[ERT]|MS[ER]|R2|sigma|[npksrF]")
+_VECTOR = re.compile(r"[xyehb]|yhat|eps|beta")
+# How the messages start for what authors commonly allow themselves.
+LIBERTIES = ("Cannot raise", "Cannot divide")
 
 
 def entrywise_use(claim: tree.Claim, context: Context) -> str:
     """What the claim does entry by entry, if anything. The claim has been posed without error."""
+    if not context.names and not _has_vector(claim):
+        return ""
     reader = _Watching(context)
     free: dict[str, Index] = {}
     sides = claim.sides if isinstance(claim, tree.Chain) else [*tree.children(claim)][:1]
@@ -34,6 +40,16 @@ def entrywise_use(claim: tree.Claim, context: Context) -> str:
         if _is_stretched(sides[k], terms[k], sides[k + 1], terms[k + 1]):
             return f"Cannot compare {shapes.describe(terms[k])} and {shapes.describe(terms[k + 1])}."
     return ""
+
+
+def _has_vector(node: Node) -> bool:
+    """Most claims are plainly about numbers alone, and need no second reading."""
+    if isinstance(node, tree.Name):
+        return not _NUMBER.fullmatch(node.name)
+    if isinstance(node, tree.Subscript) and isinstance(node.base, tree.Name):
+        return not _VECTOR.fullmatch(node.base.name)
+    is_statistic = isinstance(node, Call) and node.function in STATISTICS
+    return not is_statistic and (isinstance(node, tree.Listed) or any(map(_has_vector, tree.children(node))))
 
 
 class _Watching(Reader):

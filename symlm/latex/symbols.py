@@ -198,7 +198,8 @@ def is_known(symbol: Symbol) -> bool:
     """Whether the symbol has a meaning in regression that an author would not lightly change."""
     if symbol.letter == "R" and not symbol.script.indices:
         return symbol.below.lower() in ("", "a", "adj", "adjusted") and symbol.accents in ("", "bar")
-    return not is_weak(symbol) and _has_meaning(symbol)
+    is_coefficient = symbol.letter in ("b", "beta") and re.fullmatch(r"\d", symbol.below)
+    return not is_weak(symbol) and _has_meaning(replace(symbol, below="1") if is_coefficient else symbol)
 
 
 @cache

@@ -137,6 +137,7 @@ def _cleaned(raws: list[Raw], bold: bool, depth: int) -> list[Token]:
         elif text in _DROPS_ARGUMENT or text == "\\hspace":
             stream.skip("*"), stream.optional(), stream.argument()
             add("sign", GAP) if text == "\\hspace" else None
+            begun = begun if text == "\\color" else (-1, 0)
         elif text in ("\\textcolor", "\\colorbox"):
             stream.optional(), stream.argument()
             add_all(inner(stream.argument()))

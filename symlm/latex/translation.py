@@ -57,7 +57,7 @@ class Translation(Functions):
                 return self.symbol(node, scope)
             case Bracket((item,), ""):
                 return self.translated(item, scope)
-            case Bracket(items, "") | Grid((Bracket(items),)) if items[1:]:
+            case Bracket(items, ""):
                 return self.one_row(items, scope)
             case Bracket():
                 raise Unreadable("it has a conditional distribution or a set")
@@ -79,8 +79,10 @@ class Translation(Functions):
                 return Call("det", (self.translated(inside, scope),))
             case Element(base, below) if not (script := Symbol("", below=below).script).label:
                 return self.entry(self.translated(base, scope), script, scope)
-            case Element(base, below) if below.isdigit():
-                return tree.Subscript(self.translated(base, scope), (Number(below),))
+            case Element(base, below) if re.fullmatch(r"\d,?\d?", below):
+                self.reading.doubts("it has a numbered entry")
+                entry = tuple(map(Number, below.replace(",", "")))
+                return tree.Subscript(self.translated(base, scope), entry)
             case Element():
                 raise Unreadable("a bracket has a subscript that is no index")
             case Derivative(body, variable):
@@ -130,10 +132,11 @@ class Translation(Functions):
         return Transpose(column) if self.reading.choose("list", "row", "column") == "row" else column
 
     def grid(self, rows: tuple[Bracket, ...], scope: Scope) -> Node:
-        if any(len(row.items) > 1 for row in rows):
-            return Listed(tuple(Listed(tuple(self.translated(n, scope) for n in row.items)) for row in rows))
-        entries = [self.translated(row.items[0], scope) for row in rows]
-        return Listed(tuple(entry.operand if isinstance(entry, Transpose) else entry for entry in entries))
+        read = [tuple(self.translated(item, scope) for item in row.items) for row in rows]
+        if all(len(row) == 1 and not isinstance(row[0], Transpose) for row in read):
+            return Listed(tuple(row[0] for row in read))
+        self.reading.doubts("a list may be a row or a column" * (len(rows) == 1))
+        return Listed(tuple(map(Listed, read)))
 
     def with_reach(self, node: Binary) -> Node:
         """A sum sign may reach past a plus or minus, if the terms beyond it use its index."""

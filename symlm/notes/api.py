@@ -38,6 +38,8 @@ def check_notes(
 
 
 class Checker:
+    on_all_cores = False  # for the command alone: a script would need a guard around its main code
+
     def __init__(
         self, model: str | None, notation: str | None, macros: Iterable[File], timeout: float
     ) -> None:
@@ -80,7 +82,7 @@ class Checker:
     def checked(self, source: Source, reader: Reader) -> Checked:
         equations = reader.equations()
         review = Review(Trials(source, Prose(source, reader.passages), equations), self.timeout)
-        marks = review.marked()
+        marks = review.marked(self.on_all_cores)
         marks += [
             Mark("error", str(error), file=source.name, line=source.line(at)) for at, error in reader.faults
         ]
@@ -93,7 +95,10 @@ class Checker:
         learnt = {words: at for words, at in review.notation.described() if words in used and not books}
         reading += [f"{words} (line {source.line(at)})" for words, at in learnt.items()]
         reading += sorted(
-            note for note in used - learnt.keys() if note.startswith(("SSR", "p ", "k ", "e ")) and not books
+            note
+            for note in used - learnt.keys()
+            if note.startswith(("SSR is", "p counts", "p does", "k counts", "k does", "e is the"))
+            and not books
         )
         return Checked(source.name, sorted(marks, key=lambda mark: mark.line), reading, reader.initial.strict)
 

@@ -1,13 +1,15 @@
 """The report on some documents: as a compiler would print it, or typeset with a mark on each equation."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from symlm.checking.result import witness_lines
+from symlm.checking.witness_table import witness_lines
 from symlm.documents import model as page
 from symlm.documents.formats import Shown, notation_named, save
+from symlm.notes.likeness import likeness
 from symlm.notes.marks import Mark
 
 _SIGNS = {"proved": "✓", "refuted": "✗", "error": "✗", "undecided": "?", "skipped": "–"}
@@ -77,7 +79,9 @@ class Report(Shown):
             for mark in filter(lambda mark: mark.is_finding, file.marks):
                 blocks += [page.Heading(f"✗ Line {mark.line}: {mark.headline}", 2)]
                 blocks += [page.Display(mark.version.claim)] if mark.version else []
-                blocks += [page.Verbatim("\n".join(_printed(mark)[1:]))] * bool(mark.latex)
+                lines = _printed(mark)[1 : -len(mark.slips) or None]
+                blocks += [page.Verbatim("\n".join(lines).rstrip())] * bool(mark.latex)
+                blocks += map(page.Paragraph, mark.slips)
             blocks += [page.Heading("Every equation", 2), _table(file.marks)]
         return page.Document("Equations checked by symlm", blocks)
 
@@ -105,7 +109,12 @@ def _printed(mark: Mark) -> list[str]:
 
 def _table(marks: Sequence[Mark]) -> page.Table:
     def row(mark: Mark) -> list[page.Prose]:
-        maths: page.Prose = mark.version.claim if mark.version else page.Code(mark.latex)
+        maths: page.Prose = page.Code(mark.latex)
+        # A likeness shows neither conditions nor accents in subscripts.
+        if mark.written and not re.search(r"\||\\(mid|vert)|[_^]\{[^{}]*\\(hat|bar|wide)", mark.latex):
+            maths = likeness(*mark.written)
+        elif mark.version and mark.verdict != "skipped":
+            maths = mark.version.claim
         verdict = f"{_SIGNS[mark.verdict]} {mark.headline}"
         return [str(mark.line), maths, page.Strong(verdict) if mark.is_finding else verdict]
 

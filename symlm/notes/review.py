@@ -10,9 +10,10 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
+from symlm.checking.batch import in_order
 from symlm.checking.result import Result
 from symlm.latex.conventions import QUESTIONS, usual
-from symlm.latex.readings import Survey, Version
+from symlm.latex.readings import Survey, Version, look, remember
 from symlm.latex.symbols import is_known
 from symlm.latex.written import Symbol
 from symlm.notes import excuses
@@ -25,6 +26,7 @@ from symlm.syntax.printer import show
 from symlm.syntax.script import Entry
 
 _KEPT_TO = ("SSR", "p", "k", "e", "divisor")  # one answer for the whole document
+_WORTH_SHARING = 200  # equations
 _LOOK_BACK = 8  # equations
 _BINDING = (*_KEPT_TO, "RSS", "eps", "u", "Sxy", "sigma-hat", "MSE")  # once the document has given one
 
@@ -40,8 +42,12 @@ class Review:
         self.marks: dict[Equation, Mark] = {}
         self.previous = {second: first for first, second in pairwise(trials.equations)}
 
-    def marked(self) -> list[Mark]:
+    def marked(self, on_all_cores: bool = False) -> list[Mark]:
         learn(self.trials)
+        if on_all_cores and len(self.trials.equations) > _WORTH_SHARING:
+            jobs = list(dict.fromkeys((v.claim, v.context) for v in self.trials.usual_readings()))
+            for job, found in zip(jobs, in_order(look, jobs), strict=True):
+                remember(job, found)
         for equation in self.trials.equations:
             self.mark(equation)
         for key in _KEPT_TO:
@@ -52,9 +58,14 @@ class Review:
 
     def mark(self, equation: Equation) -> None:
         start, at = time.perf_counter(), equation.at
-        mark = self.judged(equation)
+        try:
+            mark = self.judged(equation)
+        except Exception as fault:  # one equation must never stop the others
+            mark = Mark("undecided", f"symlm failed on this equation ({fault!r}); please report the bug")
         mark.file, mark.line, mark.cell = self.source.name, self.source.line(at), self.source.cell(at)
         mark.latex, mark.seconds = equation.text, time.perf_counter() - start
+        if len(sides := equation.sides) == 2:
+            mark.written = sides[0], equation.relation.text, sides[1]
         self.marks[equation] = mark
         is_assumed = (
             mark.verdict == "skipped" and mark.version and excuses.is_about_errors(mark.version.claim)
@@ -145,17 +156,15 @@ class Review:
                 or self.prose.section((other := self.previous[other]).at) != section
             ):
                 break
+            if other.chain is equation.chain or other in self.notation.symbols_defined:
+                continue
             if self.marks[other].verdict != "skipped" or other.relation.text != "=" or len(other.sides) < 2:
                 continue
             stated = next(self.trials.surveys(other))[0].versions[:1]
             if stated and not stated[0].arbitrary and excuses.holds_given(version, stated[0].claim):
                 return f"it holds under the condition on line {self.marks[other].line}"
             is_condition = self.marks[other].version and self.marks[other].reason == excuses.SETS_A_VALUE
-            if (
-                is_condition
-                and other.chain is not equation.chain
-                and self.prose.in_one_sentence(other.at, equation.at)
-            ):
+            if is_condition and self.prose.in_one_sentence(other.at, equation.at):
                 return "it may depend on the condition before it"
         return ""
 
@@ -194,7 +203,7 @@ class Review:
             has_zero = any(stem.letter in ("b", "beta") and stem.below == "0" for stem in self.trials.stems)
             is_sure = "2" not in equation.clues.coefficients if given == "0" else not has_zero
             return "" if is_sure else None
-        if key in ("RSS", "e") and not places:
+        if key == "sign" or (key in ("RSS", "e") and not places):
             return ""
         if key in ("e", "eps", "u") and given == "error" and may_be_residual(self.trials, equation, key):
             return None

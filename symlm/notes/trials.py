@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from symlm.latex.base import design_of
 from symlm.latex.claims import CLAIMED, DISTINCT, distinct_indices
 from symlm.latex.conventions import Allowed
 from symlm.latex.notations import names_of
-from symlm.latex.readings import Survey, Version, surveyed
+from symlm.latex.readings import Survey, Version, surveyed, versions
 from symlm.latex.setting import Setting
 from symlm.latex.symbols import is_known, is_weak
 from symlm.latex.written import Symbol, free_indices, symbols
@@ -20,7 +21,6 @@ from symlm.notes.notation import Notation
 from symlm.notes.prose import Prose
 from symlm.notes.sources import Source
 
-_DATA = ("x", "X", "y", "Y", "n", "N", "S", "s", "Sxx", "Sxy", "Syy")
 _OF_REGRESSION = re.compile(r"(beta|[yYeu]|eps)-hat.*|b_[01]|SS[ERT]O?|[RTE]SS|MS[ER]|S_x[xy]|h_ii")
 _NO_CLAIMS = {"≈": "it is an approximation", "→": "it is a limit or a mapping", "∈": "it is no equation"}
 
@@ -36,7 +36,8 @@ class Trials:
         )  # those that may be definitions, and so cannot lean on later ones
         self.stems = {symbol.stem for equation in equations for symbol in equation.clues.symbols}
         telling = sum(any(_OF_REGRESSION.fullmatch(str(s)) for s in e.clues.symbols) for e in equations)
-        self.is_on_one_subject = telling > len(equations) / 4
+        mentions = len(cues.REGRESSION.findall(prose.text))
+        self.is_on_one_subject = telling > len(equations) / 4 or mentions > max(5, len(prose.text) / 1_000)
 
     def obstacle(self, equation: Equation) -> str:
         """Why it is not worth reading at all."""
@@ -62,9 +63,8 @@ class Trials:
             is_known(s) or is_weak(s) or s.stem in self.notation.defined or self.is_fixed(equation, s)
             for s in found
         )
-        # The algebra of sums is worth checking anywhere, but other symbols may belong to other subjects.
-        is_algebra = all(is_known(s) and s.letter in _DATA for s in found)
-        is_relevant = has_meaning and (is_algebra or self.is_about_regression(equation))
+        # Usual symbols are worth checking anywhere, but an author's own may belong to another subject.
+        is_relevant = has_meaning and (all(map(is_known, found)) or self.is_about_regression(equation))
         return "" if is_relevant else "it is not about the model"
 
     def is_about_regression(self, equation: Equation) -> bool:
@@ -85,6 +85,16 @@ class Trials:
 
     def surveys(self, equation: Equation, allowed: Allowed | None = None) -> Iterator[tuple[Survey, bool]]:
         """For each model that may be meant, the readings, and whether that model is in force."""
+        for setting, is_in_force in self._settings(equation, allowed):
+            yield surveyed(equation.sides, [equation.relation.text], setting), is_in_force
+
+    def usual_readings(self) -> Iterator[Version]:
+        """The first reading of each equation, which settles most of them."""
+        for equation in (equation for equation in self.equations if not self.obstacle(equation)):
+            setting, _ = next(self._settings(equation, None))
+            yield from islice(versions(equation.sides, [equation.relation.text], setting, Survey()), 1)
+
+    def _settings(self, equation: Equation, allowed: Allowed | None) -> Iterator[tuple[Setting, bool]]:
         context, passage = equation.settings.context, equation.passage
         distinct = DISTINCT.search(self.source.text, max(0, passage.start - 80), passage.end + 80)
         if distinct and {*distinct.groups()} <= {i for side in equation.sides for i in free_indices(side)}:
@@ -98,8 +108,7 @@ class Trials:
             in_document=True,
         )
         for model, is_in_force in self.models.candidates(equation):
-            here = replace(setting, context=replace(context, model=model))
-            yield surveyed(equation.sides, [equation.relation.text], here), is_in_force
+            yield replace(setting, context=replace(context, model=model)), is_in_force
 
     def proof(self, equation: Equation, allowed: Allowed | None = None) -> Version | None:
         for survey, is_in_force in () if self.obstacle(equation) else self.surveys(equation, allowed):

@@ -15,7 +15,7 @@ from symlm.syntax.parser import parse_claim
 LINES = Path(__file__).with_name("equations.jsonl").read_text(encoding="utf-8").splitlines()
 
 
-@pytest.mark.parametrize("case", map(json.loads, LINES), ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", [*map(json.loads, LINES)], ids=lambda case: case["id"])
 def test_equations_from_public_notes(case):
     (result,) = check_all(f"${case['latex']}$", case["model"])
     if case["truth"]:

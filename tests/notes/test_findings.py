@@ -41,6 +41,7 @@ def report(tmp_path):
         (SIMPLE, r"And $SSE/\sigma^2 \sim \chi^2_{n-1}$."),
         (SIMPLE, r"Then $\sum c_i^2 = S_{xx}$, where $c_i = (x_i - \bar x)/S_{xx}$."),
         (SIMPLE, r"So $SST = SSE + \underbrace{2\sum e_i \hat Y_i}_{= SSR} + SSR$."),
+        (MULTIPLE, r"We minimise $Q(\beta) = \sum \varepsilon_i = \varepsilon' \varepsilon$."),
         (MULTIPLE, r"The hat matrix is $H = X(X^TX)^{-1}X$."),
         (MULTIPLE, r"We use $\hat\sigma^2 = e^Te/(n - p - 1)$."),
         (MULTIPLE, r"Also $\mathbf e \mathbf e^T = SSE$."),

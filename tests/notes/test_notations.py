@@ -30,7 +30,7 @@ def test_each_book_writes_its_own_symbols(book, written):
     assert found.replace(r" \, ", " ") == written
 
 
-@pytest.mark.parametrize(("turn", "book"), enumerate(BOOKS))
+@pytest.mark.parametrize(("turn", "book"), [*enumerate(BOOKS)])
 @pytest.mark.parametrize("ending", [".md", ".tex"])
 def test_handouts_are_read_back(turn, book, ending, tmp_path):
     """Each notation and format takes its own tenth of the catalogue."""
