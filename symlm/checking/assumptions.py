@@ -23,6 +23,7 @@ from symlm.syntax.script import Context
 from symlm.syntax.tree import Assume, Claim
 from symlm.witness.search import Search
 
+_SIGNS = {"!=": "≠", ">": ">", ">=": "≥"}
 _EACH_TRY = 0.5  # seconds; an assumption that cannot be shed by then stays on the list
 
 
@@ -72,26 +73,29 @@ def _holds(claim: Claim, context: Context, relaxed: Set[str]) -> bool:
 
 
 def conditions(claim: Claim, context: Context) -> list[str]:
-    """What must be non-zero or invertible for the claim to be defined, beyond what the hypotheses ensure."""
+    """What must hold for the claim's terms to be defined, beyond what the hypotheses ensure."""
     problem = pose(claim, context, {FULL_RANK})
     found: dict[str, None] = {}
     ensured: list[Comparison] = []
-    seen = {problem.design.T * problem.design}  # that is full rank, which is listed as an assumption
-    for term, node, where in sorted(
-        problem.divisors(), key=lambda divisor: len(terms.subterms([divisor.term]))
-    ):
-        if term in seen or (not term.is_number and term.columns.size == 1):
-            found |= {} if term in seen else {f"{show(node)} ≠ 0 in every entry": None}
+    seen = {(problem.design.T * problem.design, "!=")}  # that is full rank, which is listed as an assumption
+    requirements = sorted(problem.requirements(), key=lambda item: len(terms.subterms([item.term])))
+    for term, relation, node, where in requirements:
+        if (term, relation) in seen:
             continue
-        seen.add(term)
-        goal = Comparison(term if term.is_number else shapes.det(term), "!=", terms.number(0), node)
-        is_ensured = False
+        seen.add((term, relation))
+        words = f"{_SIGNS[relation]} 0"
+        if shapes.is_vector(term):
+            term, words = shapes.row(term, terms.Index("i", term.rows)), f"{words} in every entry"
+        elif not term.is_number:
+            term, words = shapes.det(term), "invertible"
+        goal, is_ensured = Comparison(term, relation, terms.number(0), node), False
         with briefly(_EACH_TRY):
-            is_ensured = prove(
-                replace(problem, goals=(goal,), lemmas=(), hypotheses=(*problem.hypotheses, *ensured))
-            ).is_proof
+            hypotheses = (*problem.hypotheses, *ensured)
+            is_ensured = prove(replace(problem, goals=(goal,), lemmas=(), hypotheses=hypotheses)).is_proof
         if not is_ensured:
-            ensured.append(goal)
-            needed = "≠ 0" if term.is_number else "invertible"
-            found[f"{show(node)} {needed}" + f" ({where})" * bool(where)] = None
+            every = (
+                part for part in term.free if isinstance(part, terms.Index) and part not in problem.indices
+            )
+            ensured.append(goal._replace(every=tuple(every)))
+            found[f"{show(node)} {words}" + f" ({where})" * bool(where)] = None
     return list(found)

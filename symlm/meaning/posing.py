@@ -106,7 +106,7 @@ class _Posing:
             groups=names.groups,
             covariance=reader.covariance or self.relaxed_covariance(),
             nested=model.compact().X if self.context.compact else None,
-            divisors=reader.divisors,
+            requirements=reader.requirements,
             spans=reader.spans,
         )
         if hypotheses and problem.averages(goals + posed.lemmas):

@@ -72,11 +72,12 @@ class Restriction(NamedTuple):
         return bool(places[self.subject] == places.get(self.other, self.other)) == self.equal
 
 
-class Divisor(NamedTuple):
-    """Something that the claim divides by or inverts, as the user would write it."""
+class Requirement(NamedTuple):
+    """For the claim to be defined, the term stands in this relation to zero, or a matrix is invertible."""
 
     term: Term
-    node: Node
+    relation: str
+    node: Node  # the term as the user would write it
     where: str
 
 
@@ -94,7 +95,7 @@ class Problem:
     groups: Term | None  # for a factor, the matrix of its indicators
     covariance: Term | None  # of the noise, where it is not the identity
     nested: Term | None  # a design that `compact` says lies within the model's
-    divisors: Callable[[], list[Divisor]]
+    requirements: Callable[[], list[Requirement]]
     spans: dict[Term, Span]  # where the user typed each term that can be undefined
     # The same claim for any number of predictors. It is lost when any other field is replaced.
     wider: list["Problem"] = field(default_factory=list, init=False)

@@ -11,7 +11,7 @@ from symlm.budget import spend
 from symlm.errors import InputError, Span, did_you_mean
 from symlm.meaning import blocks, calculus, limits, optimum, probability, problem, shapes, terms
 from symlm.meaning.names import Names, position
-from symlm.meaning.problem import Divisor
+from symlm.meaning.problem import Requirement
 from symlm.meaning.scope import Scope
 from symlm.meaning.terms import CASES, NEW_NOISE, NOISE, Axis, Index, Misfit, Place, Term, variable
 from symlm.meaning.vocabulary import STATISTICS, UNWEIGHTED
@@ -32,7 +32,7 @@ class Reader:
         self.names = Names(context, self.read, relaxed)
         self.relaxed = relaxed
         self.covariance: Term | None = None  # set by `assume Var(eps) = V`
-        self.divisions: list[tuple[tree.Node, Scope]] = []
+        self.required: list[tuple[tree.Node, str, Scope]] = []  # each with its relation to zero
         self.lemmas: list[problem.Goal] = []
         self.spans: dict[Term, Span] = {}
         self.hint = ""  # the likely cause of any later misfit
@@ -83,22 +83,25 @@ class Reader:
         raise Misfit("A claim cannot use this part of R's formula language.")
 
     def _divides_by(self, term: Term, node: tree.Node, scope: Scope) -> None:
-        self.divisions.append((node, scope))
+        self.required.append((node, "!=", scope))
         if term.op not in ("loose", "blocks") and (
             span := scope.span if scope.declared is None else node.span
         ):
             self.spans.setdefault(terms.inverse(term), span)
 
-    def divisors(self) -> list[Divisor]:
-        """What the claim divides by or inverts, factor by factor."""
+    def requirements(self) -> list[Requirement]:
+        """What the claim divides by, factor by factor, and what it takes roots and logs of."""
         found = []
-        for node, scope in list(self.divisions):
-            parts = [(self.read(part, scope), part) for part in _factors(node)]
+        for node, relation, scope in list(self.required):
+            is_split = relation == "!=" or scope.declared is None  # a definition's signs are right by design
+            parts = [(self.read(part, scope), part) for part in (_factors(node) if is_split else [node])]
             if not all(term.is_number for term, _ in parts):
                 parts = [(self.read(node, scope), node)]
             where = scope.fit.where if scope.fit and not scope.vectors else ""
-            found += [Divisor(term, tree.replaced(part, _as_typed(scope)), where) for term, part in parts]
-        return [divisor for divisor in found if divisor.term.op not in ("number", "size", "loose")]
+            for term, part in parts:
+                typed = tree.replaced(part, _as_typed(scope))
+                found.append(Requirement(term, "!=" if is_split else relation, typed, where))
+        return [item for item in found if item.term.op not in ("number", "size", "loose")]
 
     # Subscripts
 
@@ -190,8 +193,8 @@ class Reader:
             case "argmin" | "argmax":
                 self._check_unknowns(first, others, nodes[1:], entries=False)
                 return optimum.argmin(first if function == "argmin" else -first, others)
-        if function == "log":
-            self.divisions.append((nodes[0], scope))
+        if function == "log" or (function == "sqrt" and scope.declared is not None):
+            self.required.append((nodes[0], ">" if function == "log" else ">=", scope))
         return shapes.entrywise(lambda entry: terms.apply(function, entry), first)
 
     def _sum(self, nodes: tuple[tree.Node, ...], scope: Scope) -> Term:
@@ -218,6 +221,8 @@ class Reader:
 
     def _other_fit(self, formula: tree.Formula, member: tree.Node, scope: Scope) -> Term:
         inner = _at(member, scope)._replace(fit=self.names.regression(formula, scope._replace(fit=None)))
+        if formula.weights:
+            self.required.append((formula.weights, ">", scope))
         if not isinstance(member, tree.Name):
             return self.read(member, inner)
         return self.names.built_in(member.name, inner) or self.names.lookup(member.name, inner)
