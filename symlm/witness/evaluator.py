@@ -47,7 +47,7 @@ class Evaluator:
             raise Undefined("has a covariance that is not positive semidefinite")
         gaussian = Gaussian(ring(n + 1, self.unknowns), [*split[1], ONE])
         independent = np.array(gaussian.variables[:n], dtype=object)[:, None]
-        return gaussian, independent if split[0] is None else split[0] @ independent
+        return gaussian, independent if split[0] is None else matrices.product(split[0], independent)
 
     @property
     def gaussian(self) -> Gaussian:
@@ -78,9 +78,7 @@ class Evaluator:
             case "mul" if args[0].is_number:
                 return value(args[1], at) * value(args[0], at)
             case "mul":
-                a, b = value(args[0], at), value(args[1], at)
-                spend(a.size * b.shape[1] // 8)
-                return a @ b if a.size else filled(len(a), b.shape[1])
+                return matrices.product(value(args[0], at), value(args[1], at))
             case "add":
                 total = value(args[0], at)
                 for arg in args[1:]:

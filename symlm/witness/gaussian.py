@@ -116,7 +116,7 @@ class Gaussian:
         """If the quadratic is `scale` times a chi-squared: its space's projection, the scale and df."""
         form = self._form(quadratic)
         weighted = np.array(self.variances, dtype=object)[:, None] * form[:-1, :-1]
-        square = weighted @ weighted
+        square = matrices.product(weighted, weighted)
         if any(form[-1]) or not weighted.trace():
             raise Unsure
         scale = square.trace() / weighted.trace()

@@ -1,5 +1,6 @@
 """Elimination on small matrices of exact numbers."""
 
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,14 @@ def identity(size: int) -> Array:
     matrix = filled(size, size)
     matrix.flat[:: size + 1] = ONE
     return matrix
+
+
+def product(a: Array, b: Array) -> Array:
+    """Not NumPy's `@`: on objects, that frees an entry twice if the arithmetic raises, as the budget may."""
+    spend(a.size * b.shape[1] // 8)
+    columns = b.T.tolist()
+    entries = [sum(map(mul, row, column), ZERO) for row in a.tolist() for column in columns]
+    return np.fromiter(entries, dtype=object, count=len(entries)).reshape(len(a), len(columns))
 
 
 def is_zero(value: Number) -> bool:
@@ -85,7 +94,7 @@ def cholesky(matrix: Array) -> tuple[Array, list[Number]] | None:
             return None
         slopes = column * (reciprocal(pivot) if pivot else ZERO)
         lower[at + 1 :, at : at + 1] = slopes
-        rest = rest[1:, 1:] + slopes @ column.T * -1
+        rest = rest[1:, 1:] + product(slopes, column.T) * -1
         diagonal.append(pivot)
     return lower, diagonal
 

@@ -12,8 +12,9 @@ from symlm.budget import lightly
 from symlm.meaning import terms
 from symlm.meaning.problem import Problem
 from symlm.meaning.terms import NEW_NOISE, NOISE, Term
+from symlm.witness import matrices
 from symlm.witness.evaluator import Sample
-from symlm.witness.matrices import Array, identity
+from symlm.witness.matrices import Array
 from symlm.witness.numbers import ONE, Undefined, Unsure
 from symlm.witness.solving import adjusted
 from symlm.witness.trial import Trial
@@ -195,13 +196,13 @@ class Sampler:
                 case % columns if is_balanced or case < columns else random.randrange(columns)
                 for case in range(rows)
             ]
-            return identity(columns)[sorted(labels)]
+            return matrices.identity(columns)[sorted(labels)]
         matrix: Array = np.array([pool(random) for _ in range(rows * columns)], dtype=object).reshape(
             rows, columns
         )
         if name == "sigma" or (name in self.signed and random.random() < 0.8):
             if variable.rows == variable.columns and rows > 1:
-                matrix = matrix @ matrix.T
+                matrix = matrices.product(matrix, matrix.T)
             else:
                 matrix = np.frompyfunc(lambda entry: abs(entry) or ONE, 1, 1)(matrix)
         elif (

@@ -163,7 +163,7 @@ class Trial:
                     yield name + f" of entry {at + 1}" * (len(subject) > 1), found, claimed
         if len(subject) > 1:
             centred = subject + parameters[0] * -1
-            found = np.frompyfunc(self._mean, 1, 1)(centred @ centred.T)
+            found = np.frompyfunc(self._mean, 1, 1)(matrices.product(centred, centred.T))
             if not any(entry is None or entry is NO_MEAN for entry in found.flat):
                 yield "covariance matrix", found, parameters[1]
 

@@ -7,7 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symlm import InputError, check, check_all
+from symlm.budget import briefly
+from symlm.meaning.posing import pose
 from symlm.syntax.parser import FUNCTIONS
+from symlm.syntax.script import read_script
+from symlm.witness.search import Search
 
 
 @pytest.mark.parametrize(
@@ -183,3 +187,12 @@ def test_any_text_gets_a_verdict_or_a_clear_error(pieces, ending):
     except InputError:
         return
     assert not any("report" in result.judgement.reason for result in results)
+
+
+def test_running_out_of_budget_at_any_step_leaves_the_evaluator_sound():
+    (entry,) = read_script("Var(H y) = sigma^2 I")
+    problem = pose(entry.claim, entry.context)
+    for steps in range(400):
+        with briefly(steps / 50_000):
+            Search(problem).glance()
+    assert Search(problem).glance().goal == 0
