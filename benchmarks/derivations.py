@@ -3,6 +3,7 @@
 python benchmarks/derivations.py
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -23,9 +24,10 @@ CLAIMS = Path(__file__).parent.parent / "tests" / "claims" / "true.claims"
 
 
 def cold(question: str) -> float:
-    start = time.perf_counter()
+    """Processor time, which other work on the machine disturbs less."""
+    start = sum(os.times()[2:4])
     subprocess.run([sys.executable, "-m", "symlm", "derive", question], check=True, capture_output=True)
-    return time.perf_counter() - start
+    return sum(os.times()[2:4]) - start
 
 
 if __name__ == "__main__":

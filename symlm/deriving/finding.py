@@ -15,7 +15,6 @@ from symlm.steps.trees import equation, parsed
 from symlm.syntax import tree
 from symlm.syntax.script import Context
 from symlm.syntax.tree import Name, Node
-from symlm.verdicts import is_proved, judge
 
 Found = tuple[Node, list[Step]]
 _CENTRAL = [*map(parsed, ("SST", "SSR", "R2", "R2adj", "t(b1)^2"))]
@@ -34,6 +33,8 @@ class NotDerived(SymlmError):
 
 def find(question: Node, context: Context) -> Found:
     """The expression's closed form, and the steps to it."""
+    from symlm.verdicts import is_proved, judge
+
     context = with_model(question, context)
     found = _by_sympy(question, context)
     if not found:
@@ -50,6 +51,8 @@ def find(question: Node, context: Context) -> Found:
 
 def prove(claim: tree.Claim, context: Context) -> list[Step]:
     """The steps for a claim that the user supplies whole."""
+    from symlm.verdicts import judge
+
     context = with_model(claim, context)
     judgement = judge(claim, context)
     if judgement.verdict != "proved":

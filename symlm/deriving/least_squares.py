@@ -106,7 +106,7 @@ def in_sums(work: Equations, trials: list[Node]) -> dict[Node, Node]:
         equations.append(symbols.summed(sympy.expand(weight * residual), centred=desk.intercept))
     work.say("Sum term by term, and solve.")
     formulas = _solution(work, symbols, equations, unknowns)
-    if len(desk.columns) <= 2:
+    if len(desk.columns) <= 1:
         _why_the_minimum(work, objective)
     else:  # in matrices the argument is shorter, for the reader and for the core
         minimum = general_steps(desk)[-4:]

@@ -148,7 +148,7 @@ class Page:
                 else self.in_maths(part.text)
             )
 
-        return " ".join(map(one, model.inlines(text)))
+        return " ".join(one(part) for part in model.inlines(text) if part != "")
 
 
 def _words(text: Prose) -> Iterator[str]:

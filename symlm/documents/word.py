@@ -30,6 +30,10 @@ def to_word(document: Document, notation: Notation = STANDARD) -> bytes:
 
 
 class _Page(markdown.Page):
+    def inline(self, part: model.Inline) -> str:
+        """Word would show a comment as text."""
+        return "" if isinstance(part, model.Unseen) else super().inline(part)
+
     def steps(self, block: model.Steps) -> str:
         """As a table, because Word wraps no text inside an equation."""
         board = arranged(self.display.lines(block.steps), WIDTH, 2)

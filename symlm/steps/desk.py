@@ -1,6 +1,6 @@
 """One claim's context, set up once, so that many expressions can be worked out in it."""
 
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 
 from symlm.core.normal_form import NormalForms
 from symlm.core.outcomes import Impossible, Stuck
@@ -23,6 +23,7 @@ from symlm.syntax.tree import Binary, Name, Node
 SETBACKS = (InputError, Misfit, Stuck, Impossible)
 
 
+@lru_cache(maxsize=1024)  # the claims of a batch share many lines
 def is_proved(claim: tree.Claim, context: Context) -> bool:
     try:
         problem = pose(claim, context)

@@ -25,7 +25,7 @@ from symlm.syntax.tree import Node
 T = TypeVar("T")
 
 _PATIENCE = 2.0  # seconds; after that, the claim is its own one step
-_CAPACITIES = (40, 100, 400)  # arithmetic is faster with few variables, so start small
+_CAPACITIES = (56, 140, 400)  # arithmetic is faster with few variables, so start small
 
 
 def at_desk(claim: tree.Claim, context: Context, work: Callable[[Desk], T]) -> T:

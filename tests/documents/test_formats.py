@@ -32,6 +32,7 @@ DOCUMENT = model.Document(
     [
         model.Heading(ODD),
         model.Paragraph([ODD, model.Strong("strong"), model.Code(ODD), model.Link("link", "javascript:x()")]),
+        model.Paragraph(["seen", model.Unseen.of("any hidden")]),
         model.Bullets([ODD]),
         model.Display(Chain((Name(ODD[:40]), Number("-1.5e-08")), ("≈",))),
         model.Display(parse_claim("inv([[n, a], [a, 1]])[j, j] < lm(y ~ x*z).R2")),
@@ -82,6 +83,7 @@ def test_word_has_native_equations():
     assert "<m:nary>" in body
     assert "<m:f>" in body
     assert r"\frac" not in body
+    assert "hidden" not in body
 
 
 def test_a_terminal_gets_no_control_characters():
