@@ -24,7 +24,7 @@ from symlm.syntax.tree import Assume, Claim
 from symlm.witness.search import Search
 
 _SIGNS = {"!=": "≠", ">": ">", ">=": "≥"}
-_EACH_TRY = 0.5  # seconds; an assumption that cannot be shed by then stays on the list
+_EACH_TRY = 0.3  # seconds; an assumption that cannot be shed by then stays on the list
 
 
 def assumptions_used(claim: Claim, context: Context, uses_normality: bool) -> list[str]:
@@ -66,9 +66,23 @@ def _holds(claim: Claim, context: Context, relaxed: Set[str]) -> bool:
     with briefly(_EACH_TRY):
         try:
             problem = pose(claim, context, relaxed)
-            return not Search(problem).glance() and prove(problem).is_proof
+            return not _soon_fails(problem, relaxed) and prove(problem).is_proof
         except InputError:
             return False
+    return False
+
+
+def _soon_fails(problem: Problem, relaxed: Set[str]) -> bool:
+    """A counterexample comes much sooner than the end of a hopeless proof."""
+    if UNCORRELATED in relaxed and CONSTANT_VARIANCE not in relaxed:  # few random ones are semidefinite
+        pair = terms.unit(terms.CASES, 0) * terms.unit(terms.CASES, 1).T
+        problem = replace(problem, covariance=terms.identity(terms.CASES) + pair + pair.T)
+    search = Search(problem)
+    is_equation = all(isinstance(goal, Comparison) and goal.relation == "=" for goal in problem.goals)
+    if search.glance():
+        return True
+    with briefly(0 if is_equation else _EACH_TRY / 10):
+        return bool(search.counterexample(search.every_goal))
     return False
 
 
