@@ -147,6 +147,7 @@ class Data(Base):
                 not self.clues.has_rows
                 or reading.choose(f"{symbol.letter} {symbol.bold}", "yes", "no") == "no"
             ):
+                reading.doubts(f"{symbol} may be a column" * symbol.bold)
                 return self.entry(Name("x"), script, scope)
             if not self.clues.is_matrix and not symbol.bold and not self.clues.letters & {"beta", "b"}:
                 raise Unreadable("it is about one predictor, and the model has no x")

@@ -50,6 +50,8 @@ class Functions(OwnSymbols):
         function, bracket = core(head), core(following)
         if not isinstance(function, Symbol) or not isinstance(bracket, Bracket):
             return None
+        if isinstance(head, Transpose) or (isinstance(head, Binary) and head.right != TWO):
+            return None  # such as the V of V^{-1} (y - X b)
         if OPERATORS.get(function.letter) == "E" and isinstance(following, Binary):
             order = ("outside", "inside") if isinstance(bracket.items[0], Symbol) else ("inside", "outside")
             if self.reading.choose(f"power {hash(following)}", *order) == "inside":

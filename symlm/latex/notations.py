@@ -9,6 +9,7 @@ from symlm.latex.base import design_of
 from symlm.latex.parser import parse_text
 from symlm.latex.written import Symbol, Unreadable
 from symlm.syntax.script import Context
+from symlm.syntax.tree import Declare, Name
 
 # The vocabulary's symbols that hardly any book shares.
 _OWN = ["loglik", "rstandard", "rstudent", "F_partial", "Cp", "df_model", "df_error"]
@@ -22,8 +23,12 @@ def names_of(book: Book | None, context: Context) -> dict[Symbol, str]:
     notation = book.notation if book else STANDARD
     written |= {"H": notation.symbols["H"]} if notation.symbols["H"] == "P" else {}
     factors = design_of(context.model).predictors if context.model else ()
+    declared = (size for item in context.declarations if isinstance(item, Declare) for size in item.sizes)
+    sizes = [
+        size.name for size in declared if isinstance(size, Name) and size.name not in ("n", "p", "k", "p_C")
+    ]
     grouped = [f"{name}_{factor}" for name in _GROUPED for factor in factors if factor == "g"]
-    written |= {name: spelled(notation.symbol(name)) for name in (*grouped, *sorted(context.names))}
+    written |= {name: spelled(notation.symbol(name)) for name in (*grouped, *sorted(context.names), *sizes)}
     return {symbol: name for name, latex in written.items() if (symbol := _symbol(latex))}
 
 

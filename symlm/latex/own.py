@@ -11,7 +11,7 @@ from symlm.latex.setting import Clues, Definition
 from symlm.latex.symbols import Symbols, is_known, is_weak, of_fit
 from symlm.latex.written import Script, Symbol, Unreadable, symbols
 from symlm.meaning.vocabulary import VOCABULARY
-from symlm.syntax.parser import FUNCTIONS, parse_formula
+from symlm.syntax.parser import FUNCTIONS, parse_expression
 from symlm.syntax.tree import Binary, Name, Node, OtherFit, Transpose
 
 _FORMULA = re.compile(r"\((.+~.+)\)")
@@ -39,15 +39,17 @@ class OwnSymbols(Symbols):
             return None
         try:
             typed = re.sub(r"\bX\b", "x" if "x" in self.data else "X", re.sub(r"\bY\b", "y", tag[1]))
-            model = parse_formula(typed)
-            outer, self.design = self.design, design_of(model)
+            fit = parse_expression(f"lm({typed}).n")
+            if not isinstance(fit, OtherFit):
+                raise InputError(typed)
+            outer, self.design = self.design, design_of(fit.formula)
         except InputError:
             raise Unreadable(f"{tag[1]} is no model") from None
         member = read(
             replace(symbol, mark=symbol.mark.replace(tag[0], ""), below=symbol.below.replace(tag[0], ""))
         )
         self.design = outer
-        return member and of_fit(member, lambda name: OtherFit(model, Name(name)))
+        return member and of_fit(member, lambda name: replace(fit, member=Name(name)))
 
     def defined(self, symbol: Symbol, arguments: tuple[Node, ...], scope: Scope) -> Node | None:
         """The author's definition, written out."""

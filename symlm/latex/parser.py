@@ -196,7 +196,9 @@ class _Parser:
 
     def is_sum_sign(self) -> bool:
         return bool(
-            re.match(r"Sigma(_\{?i|\(|[xyXYe]_)", "".join(t.text for t in self.tokens[self.at :][:4]))
+            re.match(
+                r"Sigma(_\{?i|\(?[xyXYe](_|-\\bar))", "".join(t.text for t in self.tokens[self.at :][:6])
+            )
         )
 
     def subscripted(self, node: Node, below: list[Token]) -> Node:

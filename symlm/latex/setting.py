@@ -68,7 +68,7 @@ class Clues:
         """Whether it is written in vectors and matrices, so that a bare y is not one case."""
         bare = {symbol.letter for symbol in self.symbols if is_bare(symbol)}
         return (
-            bool(self.transposed or bare & {"H", "I", "M"} or bare >= {"P", "X"})
+            bool(self.transposed or bare & {"H", "I", "M"} or ("P" in bare and "X" in self.letters))
             or (
                 "X" in bare and bool(bare & {"beta", "b"}) and not self.letters & {"alpha", "a", "Cov", "cov"}
             )

@@ -11,6 +11,7 @@ OPENERS, CLOSERS = {"(", "[", "\\{", "⟨", "{"}, {")", "]", "\\}", "⟩", "}"}
 _OPERATORS = {"+", "-", "·", "×", "/", "//", "*"}
 _SEPARATORS = {GAP, "&", ",", ";", ":", "⇒", "\\forall", "\\wedge", "\\land", "\\qed", "\\square"}
 _SEPARATORS |= {"\\blacksquare", "\\Box", "\\checkmark"}
+_LEADS_IN = re.compile(r"(\W|\b(and|or|so|then|thus|hence|since|because|where|with|as|that|gives))$", re.I)
 _LAYOUT = re.compile(
     r"\\(begin|end)\{(align|aligned|alignat|alignedat|flalign|split|gather|gathered|multline|equation"
     r"|eqnarray|displaymath|math|subequations)\}"
@@ -151,6 +152,8 @@ def _pieces(row: list[Token]) -> list[Statement]:
         if current.sides != [[]]:
             current.leads = token.text == "⇒"
             pieces.append(Statement(is_aside=token.kind == "prose" or not is_layout))
+        if token.kind == "prose" and after and after.text == "(" and not _LEADS_IN.search(token.text):
+            pieces[-1].doubt = "words stand inside it"
         pieces[-1].follows |= token.text == "⇒"
     pieces = [piece for piece in pieces if piece.sides != [[]]]
     for piece in pieces:

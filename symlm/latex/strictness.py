@@ -32,14 +32,19 @@ def entrywise_use(claim: tree.Claim, context: Context) -> str:
             a, b = (reader.terms.get(id(operand)) for operand in (node.left, node.right))
             if a and b and (fault := _fault(node, a, b)):
                 return fault
-        if not (isinstance(node, Call) and node.function in STATISTICS) and not isinstance(
-            node, tree.OtherFit
-        ):
+        if not _is_about_entries(node):
             pending += tree.children(node)
     for k in range(len(sides) - 1):
         if _is_stretched(sides[k], terms[k], sides[k + 1], terms[k + 1]):
             return f"Cannot compare {shapes.describe(terms[k])} and {shapes.describe(terms[k + 1])}."
     return ""
+
+
+def _is_about_entries(node: Node) -> bool:
+    """A statistic, a model, or a sum with no index, which can only add up entries."""
+    if isinstance(node, Call) and node.function == "sum":
+        return not any(isinstance(part, tree.Subscript) for part in tree.walk(node))
+    return isinstance(node, tree.OtherFit) or (isinstance(node, Call) and node.function in STATISTICS)
 
 
 def _has_vector(node: Node) -> bool:

@@ -15,10 +15,10 @@ from symlm.meaning.posing import SIMPLE
 from symlm.meaning.vocabulary import VOCABULARY
 from symlm.syntax import tree
 from symlm.syntax.script import Context
-from symlm.syntax.tree import Binary, Call, Name, Node
+from symlm.syntax.tree import Binary, Call, Name, Node, Number
 
 # Symbols with a usual meaning that authors also feel free to give another.
-WEAK = {"M", "P", "J", "R", "t", "T", "D", "C", "mu", "a", "theta", "S", "rho", "B"}
+WEAK = {"M", "P", "J", "R", "t", "T", "D", "C", "mu", "a", "theta", "S", "rho", "B", "AIC", "BIC"}
 _DIAGNOSTICS = {"r": "rstandard", "t": "rstudent", "D": "cook", "DFFITS": "dffits", "VIF": "VIF", "h": "h"}
 _ESTIMATORS = ("", "ols", "ls", "ml", "mle", "n", "mco")
 
@@ -31,6 +31,11 @@ class Symbols(Data):
 
     def built_in(self, symbol: Symbol, scope: Scope) -> Node | None:
         letter, script = symbol.letter, symbol.script
+        is_data = letter in ("X", "Y", "y", "eps") and "bar" not in symbol.accents
+        if is_data and symbol.below == "n" and "n" not in scope.indices:
+            self.reading.doubts("the subscript n may be the size of the sample")
+            if self.clues.is_matrix and self.reading.choose("n", "size", "index") == "size":
+                symbol = replace(symbol, below="")
         if re.fullmatch(r"(.+,)?[CA]", script.label):
             return self.of_compact(symbol, scope)
         if is_weak(symbol) and symbol.stem not in self.setting.confirmed:
@@ -91,6 +96,10 @@ class Symbols(Data):
                 return None
             return None if letter == "a" and "b" not in self.clues.letters else Name(name + "0")
         if re.fullmatch(r"\d", script.label) and not script.indices:
+            if symbol.bold and self.clues.is_matrix:
+                reading.doubts(f"{symbol} may be a vector")
+                if symbol == Symbol("beta", below="0") and reading.choose("truth", "yes", "no") == "yes":
+                    return Name("beta")
             is_shifted = "2" in self.clues.coefficients and "0" not in self.clues.coefficients
             place = int(script.label) - int(reading.ask("first", *["1"] * is_shifted))
             if place < 0:
@@ -164,6 +173,8 @@ class Symbols(Data):
             return Call("cor", vectors) if vectors[1:] else None
         if not vectors[1:] and letter in ("s", "S", "sigma"):
             return sample_moment("sd", vectors, reading.ask("divisor"))
+        if Binary("^", symbol, Number("2")) in self.clues.parts and letter == "sigma":
+            reading.doubts(f"the square of {symbol} may be its name")
         u, v = (getattr(vector, "name", "") for vector in (vectors[0], vectors[-1]))
         return products(symbol, u, v, reading) if u and v and letter not in ("se", "SE") else None
 

@@ -66,6 +66,7 @@ CENTRING = _any(r"cent(?:er|r)(?:ed|ing)(?! sum)|demean|deviations? form|standar
 NULL = _any(r"null\b|hypothes")
 HOLDING = _any(r"fix|given|hold|for (?:any|each)|function of|profil")
 DEFINING = _any(r"defin|denot|let\b|write|writing|put\b|call|introduc|abbreviat|redefin")
+OF_RESIDUALS = _any(r"residual variance|variance of the residuals")
 RESIDUALS = _any(r"residual")
 
 REGRESSION = _any(r"regress|least.squares|ols\b|linear model|residual|slope|fitted|hat matrix|leverage")

@@ -134,6 +134,8 @@ class Reader:
 
     def _links(self, statement: Statement, passage: Passage) -> list[Equation]:
         sides = [Side(tokens, self._text(tokens)) for tokens in statement.sides]
+        if not passage.is_display and self.source.text[passage.outer[0] - 1 : passage.outer[0]].isalpha():
+            statement.doubt = "it runs on from a word"  # as in rank$(H) = p$
         chain: list[Equation] = []
         subject = sides[0]
         reason = "a comment turns checking off" * self.is_off or "its display is never closed" * (

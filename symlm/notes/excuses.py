@@ -16,6 +16,7 @@ from symlm.notes.notation import head_of
 from symlm.notes.prose import Prose
 from symlm.syntax import tree
 from symlm.syntax.parser import parse_claim
+from symlm.syntax.printer import show
 from symlm.syntax.tree import Binary, Call, Chain, Name, Node, Number
 
 SETS_A_VALUE = "it sets a value, or is a condition"
@@ -34,6 +35,8 @@ def for_misfit(equation: Equation, version: Version, prose: Prose) -> str:
         (symbols(left) and symbols(right)) or Number("0") in (left, right)
     ):
         return "it has worked numbers"
+    if equation.relation.text not in ("=", ":=", "~"):
+        return "an inequality may hold entry by entry"
     has_matrix = _names(version.claim) & {"X", "H", "M"}
     if "length p" in version.fault and (not has_matrix or re.search(r"\d", version.fault)):
         return "it may be about a model of one size"
@@ -86,6 +89,8 @@ def _by_left_side(equation: Equation, version: Version) -> str:
     symbol, used = head.symbol, _names(version.claim.sides[1])
     if not symbol.accents and (symbol.letter in ("x", "X", "sigma", *_SIZES) or is_parameter(symbol)):
         return f"it says what {symbol} is here"
+    if symbol.letter == "F" and used & {"y", "X", "H", "b", "beta", "beta1"}:
+        return "F may be the statistic of another test"
     if not symbol.accents and symbol.letter in ("y", "Y") and not used & {"e", "yhat"}:
         return "it states a model"
     is_fitted = symbol.letter in ("y", "Y") or (is_estimate(symbol) and not symbol.accents)
@@ -106,10 +111,13 @@ def by_conditions(equation: Equation, version: Version, prose: Prose) -> str:
     may_vary = not clues.has_estimates or cues.HOLDING.search(prose.before(equation.at, 300))
     if isinstance(claim, Chain) and may_vary and not _has_call(claim, "E", "Var", "Cov"):
         estimated = _swapped(claim, _ESTIMATES) if clues.has_parameters else claim
-        changes = (_swapped(estimated, {"sigma": sigma}) for sigma in ("sigma", "s", "sqrt(SSE/n)"))
+        changes = [_swapped(estimated, {"sigma": sigma}) for sigma in ("sigma", "s", "sqrt(SSE/n)")]
+        changes += [_swapped(estimated, {"s": "sqrt(SSE/n)"})] * clues.has_parameters
         is_solved_for = clues.has_parameters or Symbol("sigma", "hat") not in clues.symbols
         if is_solved_for and any(changed != claim and _holds(version, changed) for changed in changes):
             return "it holds at the estimates, as a first-order condition does"
+    if cues.OF_RESIDUALS.search(prose.lead(equation.at)) and "n - 1" in show(claim):
+        return "it may be the sample variance of the residuals"
     for conditions, why in _usual_conditions(equation, claim, prose):
         chains = (parse_claim(condition) for condition in conditions.split(";"))
         if holds_given(version, *chains):

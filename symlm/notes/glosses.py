@@ -29,12 +29,14 @@ _NOISE = re.compile(
 )
 
 
-def stated_answers(text: str) -> Iterator[tuple[str, str, int]]:
+def stated_answers(text: str, has_intercept: bool) -> Iterator[tuple[str, str, int]]:
     """Each point of notation that the words settle: the question, its answer, and the place."""
     for paragraph in re.finditer(r"(?:[^\n]+\n?)+", text):
         words = " ".join(_MARKUP.sub("", paragraph[0]).split())
         for key, answer in (*_sums_of_squares(words), *_counts(words), *_noises(words)):
-            yield key, answer, paragraph.start()
+            # Where no intercept is ever written, a column of ones may count as a predictor.
+            answers = [answer] if answer != "predictors" else ["slopes", "all"][: 2 - has_intercept]
+            yield from ((key, each, paragraph.start()) for each in answers)
 
 
 def _sums_of_squares(words: str) -> Iterator[tuple[str, str]]:
@@ -55,7 +57,7 @@ def _counts(words: str) -> Iterator[tuple[str, str]]:
         elif re.search(r"includ|counting", found["rest"]) or found["what"] in _COEFFICIENTS:
             answers = ["all"]
         else:  # a column of ones is a regressor to some
-            answers = ["slopes"] if found["what"] in _SLOPES else ["slopes", "all"]
+            answers = ["predictors"] if found["what"] in _SLOPES else ["slopes", "all"]
         yield from ((found["letter"], answer) for answer in answers)
 
 

@@ -19,7 +19,10 @@ _GIVEN = {"x", "X", "y", "Y", "n", "N", "p", "k"}
 
 
 def learn(trials: Trials) -> None:
-    stated = [*stated_answers(trials.source.text)]
+    is_matrix_only = (
+        any(e.clues.is_matrix for e in trials.model_lines) and Symbol("beta", below="0") not in trials.stems
+    )
+    stated = [*stated_answers(trials.source.text, has_intercept=not is_matrix_only)]
     stated += [(*answer, line.at) for line in trials.model_lines.values() for answer in line.answers]
     for key, answer, at in sorted(stated, key=lambda found: found[2]):
         trials.notation.answer(key, answer, at)

@@ -31,6 +31,7 @@ _SHORT |= {
     "E": "Ex",
 }
 _RESPONSE = re.compile(r"y[itn]?|Ex[(\[]y[itn]?(\|.*)?[)\]]|M[it]|[fmr]\(x[it]?\)")
+_TRANSFORMED = re.compile(r"log|ln|\\sqrt|\\frac|1/|[a-z]\(y|y[it]?(\^|'|/)")
 _ERROR = re.compile(r"\+(?P<letter>[Eeu])[itn]?$")
 _LINES = (
     (SIMPLE, r"(?P<first>[Bb][01]|A|a)(1n?|Jn?)?\+(?:[Bb][12]?x[itn]?|x[itn]?[Bb][12]?)"),
@@ -67,6 +68,8 @@ def model_line(equation: Equation) -> ModelLine | None:
     error = _ERROR.search(right)
     right = right[: error.start()] if error else right
     is_fitted = any(token.text == "\\hat" for token in equation.right.tokens)
+    if error and "B" in right and not is_fitted and _TRANSFORMED.match(left):
+        return ModelLine(equation.at, None)
     if not _RESPONSE.fullmatch(left) or is_fitted or not re.search(r"[ABbM]", right):
         return None
     letter = error["letter"].replace("E", "eps") if error else ""
@@ -135,6 +138,7 @@ class Models:
         nearby = self.prose.nearby(equation.at)
         named = [formula for cue, formula in _NAMED if cue.search(nearby)]
         elsewhere = [*self.used, *[ORIGIN, ANY] * self.prose.mentions_origin]
+        elsewhere += [ANY] * (clues.is_matrix and not clues.letters & {"p", "k", "n"})
         for formula in dict.fromkeys([*named, *elsewhere]):
             if formula not in in_force:
                 yield Candidate(formula, formula in named)
