@@ -98,6 +98,8 @@ class NormalForms:
                 scale, matrix = args[0].args
                 power = self.functions.raised(self.scalar(scale), algebra.size(matrix.rows.size))
                 return power * self.scalar(apply("det", matrix))
+            case "det" if args[0].op == "mul" and sizes(args[0].args[0]) == sizes(args[0]):
+                return self.scalar(apply("det", args[0].args[0])) * self.scalar(apply("det", args[0].args[1]))
             case "det":
                 return self.inverses.det(self.matrix(args[0]), args[0].rows.size)
             case "rank":

@@ -205,13 +205,18 @@ class Sampler:
                 matrix = matrices.product(matrix, matrix.T)
             else:
                 matrix = np.frompyfunc(lambda entry: abs(entry) or ONE, 1, 1)(matrix)
-        elif (
-            name in self.constrained
-            and variable.rows == variable.columns
-            and rows > 1
-            and random.random() < 0.3
-        ):
-            matrix = np.diag(np.diag(matrix)) * ONE
+        elif name in self.constrained and variable.rows == variable.columns and rows > 1:
+            matrix = self._structured(matrix)
         if self._has_ones(variable):
             matrix[:, 0] = ONE
         return matrix
+
+    def _structured(self, matrix: Array) -> Array:
+        """Often a diagonal matrix or a projection, as hypotheses such as A A = A are hard to solve."""
+        kind, part = self.random.randrange(5), matrix[:, : self.random.randrange(1, len(matrix))]
+        if kind == 0:
+            return np.array(matrices.identity(len(matrix)) * matrix.diagonal())
+        other = part.T if kind < 3 else matrix[: part.shape[1]]
+        if kind == 4 or not matrices.det(inner := matrices.product(other, part)):
+            return matrix
+        return matrices.product(matrices.product(part, matrices.inverse(inner)), other)
