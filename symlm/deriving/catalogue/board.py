@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import permutations
+from itertools import chain, permutations
 
 from symlm.core.prover import prove
 from symlm.deriving.catalogue import moments
@@ -17,12 +17,12 @@ from symlm.deriving.catalogue.opaque import (
 )
 from symlm.deriving.catalogue.rewriting import isolated, relevant, rewritten
 from symlm.deriving.catalogue.rules import Rule
-from symlm.meaning import calculus, limits, shapes, terms
+from symlm.meaning import blocks, calculus, limits, shapes, terms
 from symlm.meaning.names import position
 from symlm.meaning.probability import SYMMETRIC
 from symlm.meaning.problem import Comparison, Independence, Law, Problem, Restriction
 from symlm.meaning.scope import Scope
-from symlm.meaning.terms import Index, Term, number
+from symlm.meaning.terms import Index, Term, number, variable
 from symlm.syntax import tree
 from symlm.syntax.script import Context
 from symlm.witness.search import Search
@@ -96,7 +96,8 @@ class Board:
                 if relation not in ("=", "!=") and shapes.is_vector(left):
                     entry = Index("entry", left.rows)
                     left, right = shapes.row(left, entry), shapes.row(right, entry)
-                yield Comparison(left, relation, right, claim)
+                for cells in zip(chain(*blocks.grid(left)), chain(*blocks.grid(right)), strict=True):
+                    yield Comparison(cells[0], relation, cells[1], claim)
 
     # Facts
 
@@ -221,20 +222,24 @@ class Board:
 
     def _proves(self, goal: Comparison, hypotheses: list[Comparison]) -> bool:
         model, indices = self.names.model(), tuple(indices_of(*goal.terms))
+        design = self.value(model.X)
+        # What is known of the design takes time to set up, and most steps never mention it.
+        uses_design = any(design.free & t.free for item in (goal, *hypotheses) for t in item.terms)
+        has_intercept = model.intercept and (Rule.INTERCEPT in self.rules or not self.names.is_general)
         problem = Problem(
             goals=(goal,),
             lemmas=(),
             hypotheses=tuple(hypotheses),
             indices=tuple(self.free.values()) if self.restrictions else (),
             restrictions=tuple(self.restrictions),
-            design=self.value(model.X),
-            intercept=model.intercept and (Rule.INTERCEPT in self.rules or not self.names.is_general),
-            full_rank=model.columns is None,
+            design=design if uses_design else variable("X", *design.shape),
+            intercept=has_intercept and uses_design,
+            full_rank=model.columns is None and uses_design,
             data=(),
             covariance=None,
             nested=None,
-            groups=self.names.groups,
-            divisors=list,
+            groups=self.names.groups if uses_design else None,
+            requirements=list,
             spans={},
         )
         # Where failure is likely, one numerical instance shows it sooner than the core can give up.

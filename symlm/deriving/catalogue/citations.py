@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from symlm.deriving.catalogue.model import MODEL_C, Derivation, Reason
 from symlm.errors import InputError
 from symlm.meaning.designs import factor_of
-from symlm.meaning.vocabulary import VOCABULARY, summary_of
+from symlm.meaning.vocabulary import OF_GROUPS, VOCABULARY, summary_of
 from symlm.syntax import tree
 from symlm.syntax.formula import DOT, expand
 from symlm.syntax.parser import parse_expression, parse_formula
@@ -40,7 +40,8 @@ def instances(cited: Derivation, reason: Reason, context: Context) -> list[tree.
         raise InputError(f"{reason.name} is about the errors, so it holds only for the model itself.")
     if is_random and sets_covariance(context) and not sets_covariance(theirs):
         raise InputError(f"{reason.name} assumes uncorrelated errors with equal variance; these are not.")
-    is_any_nesting = DOT in tree.walk(theirs.model) and not theirs.compact
+    is_any_design = DOT in tree.walk(theirs.model)
+    is_any_nesting = is_any_design and not theirs.compact
     if any(map(_OF_MODEL_C.fullmatch, used)) and not is_any_nesting:
         wanted = _compact(theirs)
         if reason.fit or expand(_compact(context)) != expand(change.formula(wanted)):
@@ -54,7 +55,14 @@ def instances(cited: Derivation, reason: Reason, context: Context) -> list[tree.
     is_renumbered = expand(theirs.model).intercept != expand(formula).intercept and (
         any(map(_BY_INTERCEPT.fullmatch, used)) or any(map(_has_position, claims))
     )
-    is_unusual = formula.weights or factor_of(expand(formula))
+    # A result may not survive weights, a regression inside another, or other sizes for its matrices.
+    is_moved = reason.fit and any(isinstance(part, tree.OtherFit) for c in claims for part in tree.walk(c))
+    is_resized = any(
+        isinstance(item, tree.Declare) and item.sizes and item not in context.declarations
+        for item in theirs.declarations
+    )
+    is_factor_for_variable = factor_of(expand(formula)) and not is_any_design
+    is_unusual = formula.weights or is_moved or is_resized or is_factor_for_variable
     if reason.values or is_renumbered or is_unusual or used & context.names:
         _confirm(found, reason, context)
     return found
@@ -131,6 +139,8 @@ def _columns(theirs: tree.Formula, ours: tree.Formula, reason: Reason) -> dict[s
         fits = a.intercept == b.intercept and len(a.terms) == len(b.terms) and DOT not in tree.walk(ours)
         pairs += zip(a.terms, b.terms, strict=False)
     columns: dict[str, Node] = {}
+    if (factor := factor_of(a)) and (our_factor := factor_of(b)):
+        columns[factor.name] = our_factor
     for term, other in pairs:
         if len(term) == 1 and isinstance(term[0], Name):
             factors = (f.arguments[0] if isinstance(f, Call) and f.function == "I" else f for f in other)
@@ -195,7 +205,15 @@ class _Change:
             value = self._name(node.name)
             return value if isinstance(value, Name) else Call("I", (value,))
 
-        return tree.rebuilt(formula, change)
+        changed = tree.rebuilt(formula, change)
+        if DOT not in tree.walk(formula):
+            return changed
+        # The dot stands for the regression that the result is applied to, with its intercept and weights.
+        if changed.weights and self.fit.weights:
+            raise InputError(f"{self.reason.name} has weights of its own.")
+        added = (reduce(partial(tree.Binary, ":"), term) for term in expand(changed).terms if term != (DOT,))
+        predictors = reduce(partial(tree.Binary, "+"), added, self.fit.predictors)
+        return tree.Formula(changed.response, predictors, changed.weights or self.fit.weights)
 
     def node(self, node: Node) -> Node:
         match node:
@@ -225,7 +243,7 @@ class _Change:
         if (
             self.reason.fit
             and name not in _OF_THE_CASES
-            and (name in VOCABULARY or _COEFFICIENT.fullmatch(name))
+            and (name in VOCABULARY or name in OF_GROUPS or _COEFFICIENT.fullmatch(name))
         ):
             return Name(f"{name}_C") if self.reason.fit == MODEL_C else tree.OtherFit(self.fit, Name(name))
         return Name(name)

@@ -47,11 +47,18 @@ def needless(line: Line, context: Context, facts: Facts) -> Reason | None:
             continue
         if reason.name == Rule.SQUARE and _is_about_squares(line.claim, context, facts):
             continue
+        if reason.name == Rule.LOG_BOUND and _is_about_logs(line.claim):
+            continue
         others = {other: said for other, said in facts.items() if other != reason}
         with briefly(_PATIENCE):
             if follows(line.claim, context, others, is_doubtful=True):
                 return reason
     return None
+
+
+def _is_about_logs(claim: tree.Node) -> bool:
+    is_inequality = isinstance(claim, tree.Chain) and set(claim.relations) != {"="}
+    return is_inequality and any(isinstance(n, tree.Call) and n.function == "log" for n in tree.walk(claim))
 
 
 def _is_about_squares(claim: tree.Claim, context: Context, facts: Facts) -> bool:
@@ -81,6 +88,8 @@ class _Step:
 
     def is_ordered(self, goal: Comparison) -> bool:
         board, has_squares = self.board, Rule.SQUARE in self.rules
+        if Rule.LOG_BOUND in self.rules and _is_about_logs(goal.source):
+            return board.holds(goal, with_signs=True)
         is_about_sizes = board.value(goal.gap).free <= {"sigma"}
         has_order = any(fact.relation != "=" for fact in board.hypotheses)
         # The core sees for itself that squares are not negative. When a reason has been withheld it may,
@@ -153,7 +162,7 @@ class _Step:
         for form in (subject * variance, *sides, *(side * variance for side in sides)):
             if Rule.NORMAL_ERRORS in self.rules and self.variables(form) == {eps}:
                 A = terms.inverse(number(2)) * gradient(gradient(self.board.value(form), eps), eps)
-                needed = [(subject * variance, eps.T * A * eps), (A * A, A), (terms.apply("trace", A), df)]
+                needed = [(subject * variance, eps.T * A * eps), (terms.apply("trace", A), df), (A * A, A)]
                 if all(self.equal(*pair) for pair in needed):
                     return True
         return False

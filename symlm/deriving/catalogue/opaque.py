@@ -7,10 +7,10 @@ uninterpreted application, unless the step gives its definition as a reason.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Set
-from itertools import product
+from itertools import count, product
 
 from symlm.errors import InputError, did_you_mean
-from symlm.meaning import shapes, terms
+from symlm.meaning import blocks, shapes, terms
 from symlm.meaning.names import Names
 from symlm.meaning.reader import Reader
 from symlm.meaning.regression import Regression
@@ -85,6 +85,9 @@ class OpaqueNames(Names):
         return any(not varied.free.isdisjoint(self.inputs.get(name, ())) for name in term.free)
 
     def hidden(self, key: str, like: Term, is_random: bool) -> Term:
+        if blocks.is_blocked(like):
+            places = count()
+            return blocks.each(lambda cell: self.hidden(f"{key} {next(places)}", cell, is_random), like)
         name = f"#{self.numbers.setdefault(key, len(self.numbers))}"
         term = unknown(name, like.shape, indices_of(like))
         names = {free for free in term.free if isinstance(free, str)}
@@ -109,7 +112,8 @@ class OpaqueNames(Names):
         if not (quantity.definition or quantity.entry) or quantity.name in (*self.unfolded, "r"):
             return term
         # Regressions are told apart by their data, whichever letter names a case that is left out.
-        data = "" if quantity.name == "J" else re.sub(r"mask\([^\d)]*\)", "mask", f"{fit.y} {fit.X}")
+        described = f"{fit.y} {fit.X} {fit.weights}"
+        data = "" if quantity.name == "J" else re.sub(r"mask\([^\d)]*\)", "mask", described)
         term = self.hidden(f"{quantity.name} {data}", term, self.is_random(term))
         self.squares += [term] * (quantity.name in _SQUARES)
         return term
@@ -140,12 +144,11 @@ class OpaqueReader(Reader):
 
         match function, nodes:
             case "E", _:
-                return mean_of(*read(*nodes))
+                return blocks.each(mean_of, *read(*nodes))
             case "Var" | "Cov", _:
-                both = read(*nodes)
-                if "Var" in self.opaque.unfolded:
-                    return mean_of((both[0] - mean_of(both[0])) * (both[-1] - mean_of(both[-1])).T)
-                return covariance_of(both[0], both[-1])
+                both = [[cell for (cell,) in blocks.grid(vector)] for vector in read(*nodes)]
+                between = _mean_product if "Var" in self.opaque.unfolded else covariance_of
+                return blocks.of([[between(u, v) for v in both[-1]] for u in both[0]])
             case "se" | "t", (estimate,):
                 if function in self.opaque.unfolded and (function == "t" or not scope.fit):
                     text = parse_expression(_DEFINITIONS[function])
@@ -180,6 +183,10 @@ def mean_of(term: Term) -> Term:
 
 def covariance_of(first: Term, second: Term) -> Term:
     return application("Cov", first, second, shape=(first.rows, second.rows))
+
+
+def _mean_product(first: Term, second: Term) -> Term:
+    return mean_of((first - mean_of(first)) * (second - mean_of(second)).T)
 
 
 def require_definition(name: str, context: Context) -> None:

@@ -19,7 +19,7 @@ from symlm.deriving.catalogue.model import (
 from symlm.deriving.catalogue.rules import SPELLINGS
 from symlm.errors import InputError, did_you_mean
 from symlm.syntax import tree
-from symlm.syntax.parser import RELATIONS, parse_formula
+from symlm.syntax.parser import RELATIONS, parse_expression
 from symlm.syntax.script import Context, Entry, is_declaration, parser_for, read_script, statements
 from symlm.syntax.tokens import tokenize
 
@@ -218,13 +218,21 @@ def _reasons(text: str, context: Context) -> Iterator[Reason]:
         elif match := _CITATION.fullmatch(phrase):
             pairs = match["values"].split(" and ") if match["values"] else []
             values = tuple(_value(pair, context) for pair in pairs)
-            fit = parse_formula(match["formula"]) if match["formula"] else match["compact"] and MODEL_C
+            fit = _regression(match["formula"]) if match["formula"] else match["compact"] and MODEL_C
             yield Reason(
                 "line" if match["label"] else "result", match["label"] or match["name"].lower(), values, fit
             )
         else:
             hint = "A reason is a named rule, definition of NAME, a label such as (1), or a result's name."
             raise InputError(f"Unknown reason: {phrase}.", None, did_you_mean(phrase, SPELLINGS) or hint)
+
+
+def _regression(text: str) -> tree.Formula:
+    """What stands in `lm(...)`: a formula, and perhaps its weights."""
+    fit = parse_expression(f"lm({text}).b")
+    if not isinstance(fit, tree.OtherFit):
+        raise InputError("A result is cited for one regression, as in: for lm(z ~ x)")
+    return fit.formula
 
 
 def _split(text: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ class Rule(StrEnum):
     MODEL = "the model"
     INTERCEPT = "the intercept's column is all ones"
     SQUARE = "a square is non-negative"
+    LOG_BOUND = "a logarithm lies below its tangent"
     DIFFERENTIATION = "differentiation"
     STATIONARY = "the derivative vanishes there"
     CONTINUITY = "continuity"
@@ -33,6 +34,7 @@ _SHORT = {
     "model": Rule.MODEL,
     "intercept": Rule.INTERCEPT,
     "squares": Rule.SQUARE,
+    "log bound": Rule.LOG_BOUND,
     "stationary point": Rule.STATIONARY,
     "l'hopital's rule": Rule.HOPITAL,
     "l'hopital": Rule.HOPITAL,
