@@ -89,6 +89,7 @@ def diagnostics(fit: Influence) -> list[Block]:
     rows = [[test.title, printed(test.statistic), printed(test.p, "p")] for test in tests]
     rows += [["PRESS", printed(fit.PRESS)], ["Condition number", printed(collinearity.condition_number(fit))]]
     quartiles = np.quantile(floats(fit.weighted_e), [0, 0.25, 0.5, 0.75, 1])
+    quartiles[abs(quartiles) < 1e-12 * abs(quartiles).max()] = 0  # rounding noise would swamp the row
     blocks: list[Block] = [
         Heading("Residuals"),
         Table(["Min", "Q1", "Median", "Q3", "Max"], [printed_column("e", quartiles, "")], "r"),
