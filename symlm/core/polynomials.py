@@ -101,8 +101,8 @@ class Scalar:
 
     def of(self, value: Poly | fmpq | int) -> "Scalar":
         """A polynomial or a number, under the same relations."""
-        constant = self.num.context().constant
-        return Scalar(value if isinstance(value, Poly) else constant(value), constant(1), self.relations)
+        one = self.den if self.den.is_one() else self.den / self.den
+        return Scalar(value if type(value) is Poly else one * value, one, self.relations)
 
     def __add__(self, other: "Scalar") -> "Scalar":
         if self.den == other.den:

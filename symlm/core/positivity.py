@@ -151,7 +151,7 @@ class Region:
     def _points(self) -> list[list[fmpq]]:
         """A few points of the region. They only save the effort of trying to prove what fails there."""
         count, points = self.zero.num.context().nvars(), []
-        for attempt in range(30):
+        for attempt in range(24):
             point = [fmpq(1)] * count
             for at in (*range(self.used), *range(self.spare, count)):
                 draw = hash((attempt, at)) >> 8
@@ -160,7 +160,7 @@ class Region:
                 point[at] *= attempt % 3 > 0 or draw & 128 > 0  # some points lie on the boundary
             if all(f.value.num(*point) >= 0 for f in self.facts) and all(f(*point) for f in self.nonzero):
                 points.append(point)
-                if len(points) == 6:
+                if len(points) == 4:
                     break
         return points
 

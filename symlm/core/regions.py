@@ -56,7 +56,10 @@ class Regions:
             field.generators[at] for at in sorted(a.position for a in own if a.kind in NEVER_ZERO)
         ]
         for scalar in nonzero:
-            region.not_zero(region.inside(scalar))
+            if scalar in self.facts.nonzero:  # irreducible already
+                region.nonzero += [scalar.num] * (scalar.num not in region.nonzero)
+            else:
+                region.not_zero(region.inside(scalar))
         region.facts = [Fact(region.inside(fact.value)) for fact in (*facts, *self._enclosures(atoms))]
         for gram in grams:
             geometry.orthogonalise(region, gram)

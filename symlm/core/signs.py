@@ -212,11 +212,15 @@ class Signs:
         )
 
     def _is_unconstrained(self, goal: Scalar) -> bool:
-        """Whether it is just an entry that no fact is about; this only saves time."""
-        atom = self.field.as_atom(goal) or self.field.as_atom(-goal)
-        if not atom or atom.kind != "entry" or self.field.version:
+        """Whether it has odd degree in a variable that nothing restricts; this only saves time."""
+        field, atoms, degrees = self.field, self.field.atoms_of(goal), goal.num.degrees()
+        odd = [atom for atom in atoms if atom.kind == "entry" and degrees[atom.position] % 2]
+        if not odd or not goal.den.is_one():
             return False
-        return not any(atom.about[0] in self.field.depends(value) for value in self.facts.nonnegative)
+        known = [*self.facts.nonnegative, *map(field.number, field.relations), *field.solved.values()]
+        restricted = field.depends(*known).union(*(atom.depends for atom in atoms if atom.kind != "entry"))
+        restricted = restricted.union(*(field.at[position].depends for position in field.solved))
+        return any(atom.about[0] not in restricted for atom in odd)
 
     def _without(self, atom: Atom, goal: Scalar, strict: bool, extra: list[Fact]) -> bool:
         """Proves the goal by a case split or a bound that does away with the atom."""
