@@ -17,6 +17,7 @@ SUM, SIGNED, OPEN, PRODUCT, STACKED, ATOM = range(6)
 _RELATIONS = {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
 _MINUS = Atom("mark", "−")
 _CASE_VECTORS = {"y", "x", "z", "e", "eps", "yhat", "h", "H", "M", "X", "J", "cook", "rstandard", "rstudent"}
+_OF_A_GROUP = {"n_g": "n", "ybar_g": "ybar"}  # the index stands in place of the factor
 _OPTIMA = {"argmin": "arg min", "argmax": "arg max"}
 _LAWS: dict[str, Box] = {
     "ChiSq": Scripts(Atom("letter", "χ"), None, Atom("number", "2")),
@@ -179,10 +180,9 @@ class Layout:
             # `a/b c/d` is two fractions side by side.
             return self.factors(Binary("*", top.left, Binary("/", top.right, bottom)))
         # A fraction of fractions has slashes inside, as in a textbook's F ratio.
-        inner = Layout(self.notation, True, self.plain)
-        above, below = (
-            (inner if isinstance(p, Binary) and p.operator == "/" else self).piece(p) for p in (top, bottom)
-        )
+        nested = not self.inline and any(_is_fraction(n) for part in (top, bottom) for n in tree.walk(part))
+        inner = Layout(self.notation, inline=True) if nested else self
+        above, below = inner.piece(top), inner.piece(bottom)
         if above.level == SIGNED:
             unsigned, sign = row(*items(above.box)[1:]), [_MINUS]
         else:
@@ -202,6 +202,8 @@ class Layout:
         below = [self.script(index) if index else Atom("mark", "·") for index in indices]
         letters = all(isinstance(box, Atom) and len(box.text) == 1 for box in below)
         script = row(*below) if letters else joined(below, Atom("mark", ","))
+        if isinstance(base, Name) and base.name in _OF_A_GROUP:
+            base = Name(_OF_A_GROUP[base.name])
         piece = self.piece(base)
         if isinstance(base, Name | tree.OtherFit) or (isinstance(base, Call) and base.function == "loo"):
             if not isinstance(piece.box, boxes.Row):
@@ -295,6 +297,10 @@ class Layout:
 
 # `E(a)^2` and `log(a)^2` could be misread as having the power inside.
 _SPREAD = ("E", "log", "exp")
+
+
+def _is_fraction(node: Node) -> bool:
+    return node.function == "diff" if isinstance(node, Call) else getattr(node, "operator", "") == "/"
 
 
 def _ends_in_fraction(node: Node) -> bool:

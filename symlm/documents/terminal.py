@@ -1,11 +1,13 @@
 """Documents as Unicode text, wrapped to the terminal's width."""
 
+import math
 import re
 import unicodedata
 
-from symlm.documents import boxes, model
+from symlm.documents import boxes, grids, model
 from symlm.documents.board import arranged
 from symlm.documents.boxes import Atom, Box
+from symlm.documents.grids import columns
 from symlm.documents.layout import Layout
 from symlm.documents.model import Block, Document, Prose
 from symlm.documents.notation import STANDARD, Notation
@@ -37,7 +39,8 @@ def plain(text: Prose, notation: Notation = STANDARD) -> str:
     return _Page(Layout(notation, plain=True), WIDEST).prose(text).replace(_GLUE, " ")
 
 
-def spelled(box: Box) -> str:
+def spelled(box: Box, room: float | None = None) -> str:
+    """Given the `room` for them, matrices are grids. In running text they are lists."""
     match box:
         case Atom("operator" | "relation", text):
             return f" {_PLAIN.get(text, text)} "
@@ -52,11 +55,11 @@ def spelled(box: Box) -> str:
         case Atom(_, text):
             return _PLAIN.get(text) or _printable(text)
         case boxes.Row(items):
-            return _row(items)
+            return _row(items, room)
         case boxes.Fenced(opener, inside, closer):
-            return opener + spelled(inside) + closer
+            return opener + spelled(inside, room) + closer
         case boxes.Scripts(base, below, above):
-            return _scripts(spelled(base), below, above)
+            return _scripts(spelled(base, room), below, above)
         case boxes.Limits(boxes.SUM, below):
             return _scripts("Σ", below, None)
         case boxes.Limits(base, below):
@@ -64,22 +67,18 @@ def spelled(box: Box) -> str:
         case boxes.Accent(base, mark):
             return unicodedata.normalize("NFC", spelled(base) + _ACCENTS[mark])
         case boxes.Root(inside):
-            text = spelled(inside)
+            text = spelled(inside, room)
             return f"√{text}" if text.isalnum() and text.isascii() else f"√({text})"
+        case boxes.Matrix(rows) if room:
+            return grids.grid([[*map(spelled, cells)] for cells in rows], room)
         case boxes.Matrix(rows):
             lists = [", ".join(map(spelled, cells)) for cells in rows]
             return "[" + ", ".join(f"[{text}]" if len(rows[0]) > 1 else text for text in lists) + "]"
     return f"({spelled(box.top)})/({spelled(box.bottom)})"
 
 
-def columns(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) == "W") for c in text)
-
-
-def _row(items: tuple[Box, ...]) -> str:
-    parts = [spelled(item) for item in items]
+def _row(items: tuple[Box, ...], room: float | None) -> str:
+    parts = [spelled(item, room) for item in items]
     for place, item in enumerate(items[1:-1], 1):
         if item == boxes.TIGHT:
             before, after = parts[place - 1], parts[place + 1]
@@ -102,7 +101,7 @@ def _scripts(base: str, below: Box | None, above: Box | None) -> str:
         return base + low + high
     if all(character in _BELOW for character in low) and not re.search("[a-z]{3}", low):
         return base + "".join(map(_BELOW.__getitem__, low)) + high
-    low = f"_{low}" if re.fullmatch(r"[\w,()]+", low) else f"_({low})"
+    low = f"_{low}" if re.fullmatch(r"[\w()]+(,\w)?", low) else f"_({low})"
     return base + low + high if high == "′" else base + high + low
 
 
@@ -112,7 +111,7 @@ def _printable(text: str) -> str:
 
 
 def _size(box: Box) -> int:
-    return columns(spelled(box))
+    return columns(grids.stacked(spelled(box, math.inf))[0][0])
 
 
 def _padded(text: str, width: float, side: str = "l") -> str:
@@ -168,12 +167,15 @@ class _Page:
     def steps(self, block: model.Steps) -> list[str]:
         board = arranged(self.layout.lines(block.steps), self.width - len(INDENT), 3, _size)
         margin, found = " " * int(board.left), []
+        indent, room = margin + "   ", max(self.width - len(INDENT) - board.left - 6, 1)
         for lead, left, right, reason in board.entries:
-            found += [spelled(box) for box in lead]
-            start = _padded(spelled(left), board.left, "r") if left else margin
-            maths = [start + spelled(right[0]), *(f"{margin}   {spelled(box)}" for box in right[1:])]
+            found += [line for box in lead for line in grids.stacked(spelled(box, room))[0]]
+            start = margin[_size(left) :] + spelled(left, math.inf) if left else margin
+            maths, level = grids.stacked(start + spelled(right[0], room), indent)
+            for box in right[1:]:
+                maths += grids.stacked(indent + spelled(box, room), indent)[0]
             if board.reasons:
-                words = self.wrapped(reason, board.reasons)
+                words = [""] * level + self.wrapped(reason, board.reasons)
                 maths += [""] * (len(words) - len(maths))
                 words += [""] * (len(maths) - len(words))
                 edge = board.left + board.right + 3

@@ -1,12 +1,15 @@
 """How maths is laid out: symbols, brackets, alignment and line breaks."""
 
+import re
+
 import pytest
 
 from symlm import InputError
+from symlm.documents.grids import columns
 from symlm.documents.latex import latex
 from symlm.documents.model import Display, Document, Step, Steps, Table, prose
 from symlm.documents.notation import Notation
-from symlm.documents.terminal import columns, plain, to_text
+from symlm.documents.terminal import plain, to_text
 from symlm.syntax.parser import parse_claim
 from symlm.syntax.tree import Binary, Name, Number
 
@@ -41,6 +44,10 @@ def maths(text):
         ("E(b1)^2", "(E(b₁))²", r"(\operatorname{E}(b_1))^2"),
         ("a ~ ChiSq(n - p)", "a ~ χ²(n − p)", r"a \sim \chi_{n - p}^2"),
         ("limit(a, lam, 0)", "lim[λ→0] a", r"\operatorname*{lim}_{\lambda \to 0} a"),
+        ("n_g[j] ybar_g[j]", "nⱼ ȳⱼ", r"n_j \bar{y}_j"),
+        ("a/sqrt(c/d)", "a/√(c/d)", r"\frac{a}{\sqrt{c/d}}"),
+        ("(1 + a/c)/d", "(1 + a/c)/d", r"\frac{1 + a/c}{d}"),
+        ("quantile(FDist(k, d), a)", "F_(k,d,a)", "F_{k,d,a}"),
         ("novel(a, 2)", "novel(a, 2)", r"\operatorname{novel}(a, 2)"),
     ],
 )
@@ -81,3 +88,25 @@ def test_long_lines_are_broken_and_lose_nothing(width):
     text = to_text(Document("", blocks), width=width)
     assert max(map(columns, text.splitlines())) <= width
     assert (text.count("x̄"), text.count("word")) == (4 * 18, 60)
+
+
+def test_matrices_are_grids_inside_equations():
+    steps = [
+        Step(parse_claim("b = inv([[n, a], [a, 1 + c]]) [u, v, w]"), "why"),
+        Step(parse_claim("b = [[10.5, -2], [-0.25, 300]]'"), "because"),
+    ]
+    assert to_text(Document("", [Steps(steps)]), width=80).splitlines() == [
+        "                  ⎡u⎤",
+        "  b = ⎡n    a  ⎤⁻¹⎢v⎥   why",
+        "      ⎣a  1 + c⎦  ⎣w⎦",
+        "    = ⎡10.5    −2⎤′     because",
+        "      ⎣−0.25  300⎦",
+    ]
+
+
+@pytest.mark.parametrize("width", [40, 60, 100])
+def test_a_wide_matrix_goes_on_below_and_loses_nothing(width):
+    rows = [[1000 * row + column for column in range(30)] for row in (1, 2, 3)]
+    lines = to_text(Document("", [Display(parse_claim(f"H = {rows}"))]), width=width).splitlines()
+    assert max(map(columns, lines)) <= width
+    assert [[int(n) for line in lines[row::4] for n in re.findall(r"\d+", line)] for row in range(3)] == rows
