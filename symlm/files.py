@@ -16,8 +16,8 @@ def read_text(path: str | Path) -> str:
         content = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    # Mathematics looks like noise to the library's default threshold.
-    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, enable_fallback=False).best()
+    # Mathematics and a terminal's colour codes look like noise to the library's default threshold.
+    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=3.0, enable_fallback=False).best()
     if text is None:
         raise InputError(f"{path} is not a text file.", hint="Save it as UTF-8.")
     return str(text)

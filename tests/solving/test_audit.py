@@ -162,3 +162,10 @@ def test_text_that_cannot_be_audited_is_an_error(text, message):
 
 def test_exit_status():
     assert CliRunner().invoke(main, ["audit", "-"], input=COMPARISON.format(985)).exit_code == 1
+
+
+def test_colour_codes_change_nothing():
+    text = (OUTPUTS / "r_anova.txt").read_text(encoding="utf-8")
+    coloured = re.sub(r"\S+", "\x1b[1m\\g<0>\x1b[m", text)
+    clean, run = (CliRunner().invoke(main, ["audit", "-", "--json"], input=t) for t in (text, coloured))
+    assert (run.exit_code, run.stdout) == (0, clean.stdout)

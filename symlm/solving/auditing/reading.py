@@ -71,12 +71,13 @@ _START = re.compile(
 )
 _NOT_COMPUTED = re.compile(r"NA|NaN|nan|-?inf|-?Inf|#N/A|#NUM!|\(omitted\)|\(base\)|\(empty\)")
 _RULE = re.compile(r"[\s=+:_|-]*|\s*\\(hline|\w+rule)\s*")
+_COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")  # a terminal's codes
 _EMPTY = "∅"  # stands for an empty cell between two numbers
 _FILLER = re.compile(rf"\*+|\.|-+|—|\\\\|\\hline|{_EMPTY}|{_NOT_COMPUTED.pattern}")
 
 
 def outputs_in(text: str) -> list[Output]:
-    lines = text.splitlines()
+    lines = _COLOUR.sub("", text).splitlines()
     if len(lines) > MAX_LINES:
         raise InputError(f"This text has {len(lines):,} lines; the limit is {MAX_LINES:,}.")
     found, grid = [Output(1)], None
