@@ -56,10 +56,13 @@ def prove(claim: tree.Claim, context: Context) -> list[Step]:
     context = with_model(claim, context)
     judgement = judge(claim, context)
     if judgement.verdict != "proved":
-        outcome = "is false" if judgement.verdict == "refuted" else f"is undecided: {judgement.reason}"
+        outcome = (
+            "is false. symlm check shows a counterexample."
+            if judgement.verdict == "refuted"
+            else f"is undecided: {judgement.reason}."
+        )
         raise NotDerived(
-            f"{trees.shown(claim)} {outcome}, in the model {trees.shown(context.model)}. See symlm check.",
-            judgement.verdict,
+            f"In the model {trees.shown(context.model)}, {trees.shown(claim)} {outcome}", judgement.verdict
         )
     if isinstance(claim, tree.Chain) and claim.relations == ("=",):
         for question, answer in (claim.sides, claim.sides[::-1]):

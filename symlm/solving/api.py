@@ -11,7 +11,7 @@ from symlm.solving.problem import COMPARISON, DEFAULT_LEVEL, Problem
 from symlm.solving.quantities import CASE_VECTORS, symbol
 from symlm.solving.request import Item, read_asked, read_givens
 from symlm.solving.solution import Solution
-from symlm.syntax.formula import expand
+from symlm.syntax.formula import DOT, expand
 from symlm.syntax.parser import parse_formula
 from symlm.syntax.printer import show
 from symlm.syntax.tree import Formula, Node
@@ -64,7 +64,9 @@ def solve(
 
 def _letters(formula: Formula) -> dict[Node, Node]:
     terms = expand(formula)
-    return givens.letters_for(show(terms.response, in_formula=True), givens.term_names(terms))
+    names = givens.term_names(terms)
+    letters = givens.letters_for(show(terms.response, in_formula=True), names)
+    return letters if DOT in terms.variables else letters | givens.coefficients_for(names)
 
 
 def _settle(problem: Problem, level: Any, alternative: str) -> None:
@@ -143,7 +145,7 @@ def _from_data(
 
     data = Data(model, table, compact)
     labels = data.fit.labels[data.fit.intercept :]
-    names = givens.letters_for(data.fit.design.terms.labels[0], labels)
+    names = givens.letters_for(data.fit.design.terms.labels[0], labels) | givens.coefficients_for(labels)
     extras, asked = read_givens("" if given is None else given, names), read_asked(find or "", names)
     if len(labels) == 2 and any(_OF_X_OR_Z.fullmatch(word) for item in asked for word in item.words):
         data.name_columns()

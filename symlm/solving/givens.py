@@ -11,10 +11,11 @@ from symlm.solving.engine.relations import Relation
 from symlm.solving.formulas import Model
 from symlm.solving.matrices import product_relations
 from symlm.solving.problem import COMPARISON, Problem, Variable
+from symlm.solving.quantities import INFERENCE
 from symlm.solving.request import Given, Item, read_givens
 from symlm.syntax.formula import DOT, ModelTerms, expand
 from symlm.syntax.printer import show
-from symlm.syntax.tree import Formula, Name, Node
+from symlm.syntax.tree import Call, Formula, Name, Node
 
 MAX_COEFFICIENTS = 20
 _SIMPLE = re.compile(r"\b(x|xbar|x0|Sxx|Sxy|sx|r|b0|b1|yhat0|ynew)\b")
@@ -38,6 +39,16 @@ def letters_for(response: str, predictors: Sequence[str]) -> dict[Node, Node]:
     # A column called n or s leaves the vocabulary's n and s alone.
     return found | {
         Name(name): Name(letter) for name, letter in own.items() if name not in tuple("npksrFbeh")
+    }
+
+
+def coefficients_for(predictors: Sequence[str]) -> dict[Node, Node]:
+    """As in printed output, se(wt) is about the coefficient of wt, unless it has a meaning already."""
+    return {
+        Call(function, (Name(name),)): Call(function, (Name(f"b{j}"),))
+        for j, name in enumerate(predictors, 1)
+        if not re.fullmatch(r"F|F_partial|r|b_?\d*|y_?new|yhat0", name)
+        for function in ("se", "t", *INFERENCE)
     }
 
 

@@ -129,6 +129,9 @@ def check_names(items: Iterable[Item], known: Iterable[str]) -> None:
             "t": "Name the coefficient: t(b1).",
             "se": "Name the coefficient: se(b1).",
             "Var(b)": "Ask for vcov.",
+            "slope": "The slope is b1.",
+            "intercept": "The intercept is b0.",
+            "CI": "Ask for the ends of the interval: lower(b1), upper(b1).",
         }
         hint = hints.get(found.key) or did_you_mean(found.key, known)
         raise InputError(f"{found.key} is no quantity that solve knows in this model.", found.span, hint)

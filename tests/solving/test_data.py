@@ -161,3 +161,17 @@ def test_names_stay_text_and_latex_compiles(tmp_path):
     document = symlm.solve("score ~ room", data, at="room = c", case=1).document()
     assert b"<b>" not in render(document, ".html")
     assert compiled(render(document, ".tex"), tmp_path).exists()
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "error"),
+    [
+        ("mpg ~ wt + hp", "wt", 0.6327335),
+        ("mpg ~ wt + hp", "hp", 0.00902971),
+        ("mpg ~ 0 + wt", "wt", 0.5931801),
+    ],
+)
+def test_a_predictors_name_stands_for_its_coefficient(model, name, error):
+    """The standard errors are R's."""
+    solution = symlm.solve(model, "mtcars", find=f"se({name})")
+    assert solution[f"se({name})"] == pytest.approx(error)
