@@ -15,12 +15,13 @@ from symlm.solving.quantities import INFERENCE
 from symlm.solving.request import Given, Item, read_givens
 from symlm.syntax.formula import DOT, ModelTerms, expand
 from symlm.syntax.printer import show
-from symlm.syntax.tree import Call, Formula, Name, Node
+from symlm.syntax.tree import Call, Formula, Name, Node, walk
 
 MAX_COEFFICIENTS = 20
 _SIMPLE = re.compile(r"\b(x|xbar|x0|Sxx|Sxy|sx|r|b0|b1|yhat0|ynew)\b")
 _GENERAL = re.compile(r"\b(b[2-9]|X|k|p|df_model)\b")
 _SQUARE, _COLUMN = ("X'X", "inv(X'X)"), ("X'y", "b")
+_SEVERAL_COLUMNS = re.compile(r"(as\.)?(factor|ordered|character)|relevel|C|cut|interaction|poly|bs|ns|cbind")
 
 
 def default_model(items: Sequence[Item]) -> str:
@@ -68,6 +69,8 @@ def new_point(stated: list[Given], formula: Formula) -> list[Given]:
 
 
 def posed(formula: Formula, compact: Formula | None, givens: list[Given], asked: Sequence[Item]) -> Problem:
+    for stated in filter(None, (formula, compact)):
+        _check_one_column_each(stated)
     terms = expand(formula)
     names, is_general = term_names(terms), DOT in terms.variables
     known = {given.key: given.value for given in givens if given.relation == "="}
@@ -97,6 +100,17 @@ def posed(formula: Formula, compact: Formula | None, givens: list[Given], asked:
     predictors = [Variable(name, is_plain=plain) for name in names or ["x"] * is_one]
     response = Variable(show(terms.response, in_formula=True))
     return Problem(model, formula, response, predictors, p, givens, implied, compact=compact)
+
+
+def _check_one_column_each(formula: Formula) -> None:
+    """Coefficients are counted by terms, which is wrong for a factor or a polynomial."""
+    for node in (node for term in expand(formula).terms for node in term):
+        if any(isinstance(part, Call) and _SEVERAL_COLUMNS.fullmatch(part.function) for part in walk(node)):
+            raise InputError(
+                f"{show(node, in_formula=True)} may have several coefficients, and only data can count them.",
+                node.span,
+                'Write a term for each, or use "y ~ ." and give the count, as in p = 4 or p_C = 3.',
+            )
 
 
 def _compact_size(compact: Formula, terms: ModelTerms) -> int:

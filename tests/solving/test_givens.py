@@ -181,3 +181,11 @@ def test_the_clash_is_named(model, given, clash):
 def test_bad_input(given, find, message):
     with pytest.raises(symlm.InputError, match=message):
         symlm.solve("y ~ x", given=given, find=find)
+
+
+@pytest.mark.parametrize(
+    ("model", "compact"), [("y ~ factor(g)", None), ("y ~ z + poly(x, 3)", None), ("y ~ .", "y ~ factor(g)")]
+)
+def test_a_term_of_several_columns_is_not_counted_as_one(model, compact):
+    with pytest.raises(symlm.InputError, match="several coefficients"):
+        symlm.solve(model, given="n = 20; SSE = 40; SST = 100", find="F", compact=compact)
