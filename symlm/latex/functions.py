@@ -32,7 +32,7 @@ OPERATORS = {
         "tr": "tr Tr trace Trace",
         "rank": "rank Rank rk",
         "log": "log ln",
-        **{name: name for name in ("det", "diag", "exp", "mean", "argmin", "argmax", "lim")},
+        **{name: name for name in ("det", "diag", "block", "exp", "mean", "argmin", "argmax", "lim")},
     }.items()
     for spelling in spellings.split()
 }

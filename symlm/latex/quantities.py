@@ -16,7 +16,7 @@ _SOURCES = {
     "T": r"t|to|tot|total",
 }
 _PLAIN = {"pi": "pi", "PRESS": "PRESS", "PRE": "PRE", "AIC": "AIC", "BIC": "BIC", "RSE": "s", "PA": "p"}
-_PLAIN |= {"PC": "p_C", "TSS": "SST", "MSS": "SSR", "RMS": "MSE", "RegSS": "SSR", "SER": "s"}
+_PLAIN |= {"PC": "p_C", "MSS": "SSR", "RMS": "MSE", "RegSS": "SSR", "SER": "s"}
 _OF_ERRORS = {"", "e", "u", "eps", "\\hateps", "hateps", "hatu", "hate", "n", "res", "y|x", "y·x", "Y|X"}
 _ESTIMATORS = {"ml": "ml", "mle": "ml", "ols": "unbiased", "ls": "unbiased", "unbiased": "unbiased"}
 
@@ -50,6 +50,8 @@ def quantity(symbol: Symbol, reading: Reading, intercept: bool) -> Node | None:
     if letter in ("RSS", "ESS"):
         is_residual = (reading.ask("RSS", unsaid="residual") == "residual") == (letter == "RSS")
         return Name("SSE") if is_residual else _sum_of_squares("R", reading, intercept)
+    if letter == "TSS":
+        return _sum_of_squares("T", reading, intercept)
     if letter == "RMSE":
         return formula(reading.choose("RMSE", "s", "sqrt(SSE/n)"))
     if letter == "F":

@@ -72,6 +72,11 @@ class Clues:
             or (
                 "X" in bare and bool(bare & {"beta", "b"}) and not self.letters & {"alpha", "a", "Cov", "cov"}
             )
+            or (
+                bare >= {"X", "y"}
+                and not self.coefficients
+                and not self.letters & {"alpha", "b", "Cov", "cov", "E"}
+            )
             or ("X" in bare and any(isinstance(part, Grid) for part in self.parts))
             or any(isinstance(part, Call) and part.function in ("norm", "inner") for part in self.parts)
         )

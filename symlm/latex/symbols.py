@@ -19,6 +19,7 @@ from symlm.syntax.tree import Binary, Call, Name, Node, Number
 
 # Symbols with a usual meaning that authors also feel free to give another.
 WEAK = {"M", "P", "J", "R", "t", "T", "D", "C", "mu", "a", "theta", "S", "rho", "B", "AIC", "BIC"}
+_OF_GROUPS = {("n", ""): "n_g", ("y", "bar"): "ybar_g"}
 _DIAGNOSTICS = {"r": "rstandard", "t": "rstudent", "D": "cook", "DFFITS": "dffits", "VIF": "VIF", "h": "h"}
 _ESTIMATORS = ("", "ols", "ls", "ml", "mle", "n", "mco")
 
@@ -31,6 +32,9 @@ class Symbols(Data):
 
     def built_in(self, symbol: Symbol, scope: Scope) -> Node | None:
         letter, script = symbol.letter, symbol.script
+        of_groups = _OF_GROUPS.get((letter.lower(), symbol.accents)) if "g" in self.data else None
+        if of_groups and re.fullmatch(r"[jkl\d]", symbol.below):
+            return self.entry(Name(of_groups), Script("", (symbol.below,), ""), scope)
         is_data = letter in ("X", "Y", "y", "eps") and "bar" not in symbol.accents
         if is_data and symbol.below == "n" and "n" not in scope.indices:
             self.reading.doubts("the subscript n may be the size of the sample")
