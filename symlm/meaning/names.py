@@ -17,6 +17,7 @@ from symlm.meaning.vocabulary import (
     VOCABULARY,
     WEIGHTED,
     Quantity,
+    spelled_out,
     summary_of,
 )
 from symlm.syntax import tree
@@ -25,7 +26,15 @@ from symlm.syntax.printer import show
 from symlm.syntax.script import Context
 
 _COEFFICIENT = re.compile(r"(b|beta|β)_?([0-9]{1,3})")
-_R_NAMES = {"solve": "inv", "trace": "tr", "ln": "log", "corr": "cor", "T": "' for the transpose, as in X'"}
+_ELSEWHERE = {  # what R and other books write
+    "solve": "inv",
+    "trace": "tr",
+    "ln": "log",
+    "corr": "cor",
+    "T": "' for the transpose, as in X'",
+    "R": "R2 for R-squared, or declare R",
+    "ESS": "SSR for the explained sum of squares, or SSE for the residual one; books use ESS for both",
+}
 
 
 class Names(Designs):
@@ -37,6 +46,7 @@ class Names(Designs):
 
     def lookup(self, name: str, scope: Scope) -> Term:
         found = self._users(name, scope) or self.built_in(name, scope)
+        found = found or self.built_in(spelled_out(name), scope)
         if found:
             return found
         if name in scope.bound or name in scope.free:
@@ -239,8 +249,8 @@ class Names(Designs):
             return f"It is a factor; its groups are described by {', '.join(OF_GROUPS)}."
         if name in FUNCTIONS:
             return f"{name} is a function: write {name}(...)."
-        if name in _R_NAMES:
-            return f"Write {_R_NAMES[name]}."
+        if name in _ELSEWHERE:
+            return f"Write {_ELSEWHERE[name]}."
         letters = {"x", "z", *self.data}
         if name in letters or summary_of(name, letters):
             return self._about_model()
@@ -249,9 +259,18 @@ class Names(Designs):
         summaries = [q.name.format(u=u, v=v) for q in SUMMARIES for u in vectors for v in vectors]
         declared = [item.name for item in self.declarations if not isinstance(item, tree.Assume)]
         known = {*VOCABULARY, *FUNCTIONS, *vectors, *summaries, *declared, "b0", "b1", "beta0", "beta1"}
-        if name not in known and (pieces := _pieces(name, known)) and len(name) < 4:
+        if (
+            name not in known
+            and not name[-1].isdigit()
+            and (pieces := _pieces(name, known))
+            and len(name) < 4
+        ):
             return f"Did you mean {' '.join(pieces)}? A product needs a space or *."
-        near = did_you_mean(name, known | {f"{q}_C" for q in VOCABULARY}) if len(name) > 1 else ""
+        near = (
+            did_you_mean(name, known | {f"{q}_C" for q in VOCABULARY})
+            if len(name) > 1 and name[1:] != "0"
+            else ""
+        )
         return near or declare
 
 

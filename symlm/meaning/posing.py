@@ -12,6 +12,7 @@ from symlm.meaning.problem import Comparison, Goal, Problem, Restriction
 from symlm.meaning.reader import Reader
 from symlm.meaning.scope import Scope
 from symlm.meaning.terms import CASES, Index, Misfit, Term, variable
+from symlm.meaning.vocabulary import spelled_out
 from symlm.syntax import tree
 from symlm.syntax.formula import expand
 from symlm.syntax.parser import parse_expression, parse_formula
@@ -29,7 +30,7 @@ def with_model(claim: tree.Node, context: Context) -> Context:
     if context.model:
         return context
     nodes = (node for root in (claim, *context.declarations) for node in tree.walk(root))
-    names = {node.name for node in nodes if isinstance(node, tree.Name)} - context.names
+    names = {spelled_out(node.name) for node in nodes if isinstance(node, tree.Name)} - context.names
     return replace(context, model=SIMPLE if names & _OF_SIMPLE_REGRESSION else GENERAL)
 
 

@@ -4,6 +4,7 @@ The prover, the exact evaluator, the printers and the manual all read these tabl
 read for one regression, whose response is `y`; `name_C` and `lm(...).name` read it for another.
 """
 
+import unicodedata
 from collections.abc import Set
 from functools import cache
 from typing import NamedTuple
@@ -148,3 +149,11 @@ def summary_of(name: str, vectors: Set[str]) -> tuple[Quantity, tuple[str, ...]]
         return sd, (name[1:],)
     pairs = ((name[1:cut], name[cut:]) for cut in range(2, len(name)) if name[0] == "S")
     return next(((products, pair) for pair in pairs if vectors >= set(pair)), None)
+
+
+def spelled_out(name: str) -> str:
+    """A name written with a hat, a bar or subscript digits, such as x̄ or β̂₁, in plain letters."""
+    if name.isascii():
+        return name
+    marks = unicodedata.normalize("NFKD", name).replace("β\u0302", "b")
+    return marks.replace("\u0302", "hat").replace("\u0304", "bar")

@@ -123,3 +123,8 @@ def test_bad_arguments_raise_the_packages_error(arguments):
 
 def test_of_several_claims_the_worst_is_returned():
     assert check(f"{TRUE}; {FALSE}; {TRUE}").claim == FALSE
+
+
+def test_hats_bars_and_subscripts_may_be_typed():
+    assert check("β̂₀ = ȳ − b₁ x̄").verdict == "proved"
+    assert check("β₀ = ȳ − β̂₁ x̄").verdict == "refuted"
