@@ -10,7 +10,7 @@ from symlm.syntax.tree import Binary, Node
 COMPARISON, SUM, PRODUCT, SIGNED, POWER, ATOM = range(6)
 _LEVELS = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "^": POWER}
 _TERM_LEVELS = {"+": 0, "-": 0, "*": 1, "/": 1, "%in%": 2, ":": 3, "^": 4}
-_PLAIN_NAME = re.compile(r"\.|[^\W\d][\w.]*")
+_PLAIN_NAME = re.compile(r"\.|[^\W\d][\w.\u0302\u0304]*")
 
 
 def level(node: Node) -> int:
