@@ -47,7 +47,10 @@ class Result(Shown):
             context = with_model(entry.claim, context)
             judgement = within(budget, judge, entry.claim, context)
         except InputError as caught:
-            judgement, error = Judgement("error"), caught
+            judgement, error = (
+                Judgement("error"),
+                InputError(*caught.args),
+            )  # without the frames that it holds
         except OverBudget as reason:
             judgement = Judgement("undecided", f"{reason} before a proof or a counterexample was found")
         except Exception as fault:  # one claim must never stop the others
@@ -161,12 +164,13 @@ class Result(Shown):
         """Unless typeset, it is compact, and shows the claim in the language in which it was typed."""
         headline, claim = f"{place}: " * bool(place) + self._headline, self.entry.claim
         before, example = [*self._reading, *self._failing], self.counterexample
+        context = self.entry.context
         blocks: list[page.Block]
         if self.error or isinstance(claim, InputError):
             blocks = [page.Verbatim(f"{headline}\n{self.error}")]
         elif typeset:
             blocks = [
-                page.Paragraph(page.Strong(headline)),
+                page.Paragraph([page.Strong(headline), page.Unseen.of("", context.model, context.compact)]),
                 page.Display(claim),
                 *map(page.Paragraph, before),
             ]
