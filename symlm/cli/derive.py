@@ -9,7 +9,7 @@ from typing import Any, cast, get_args
 import click
 
 from symlm.budget import DEFAULT_SECONDS
-from symlm.cli.output import emit, notation_option, output_option
+from symlm.cli.output import chosen_notation, emit, notation_option, output_option
 from symlm.deriving.api import derive
 from symlm.deriving.finding import NotDerived
 from symlm.deriving.handout import Blanks
@@ -77,7 +77,7 @@ def command(
     if (columns or at) and not data:
         raise InputError("--columns and --at are for a numeric example.", hint="Add --with DATA.")
     try:
-        derived = derive(text, model, timeout=timeout)
+        derived = derive(text, model, timeout=timeout, notation=chosen_notation())
     except NotDerived as failure:
         click.echo(failure, err=True)
         sys.exit(STATUS[failure.verdict])

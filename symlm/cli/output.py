@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
+from symlm.documents.adapting import adapted
 from symlm.documents.formats import FORMATS, ending_of, save
-from symlm.documents.model import Document, declared_names
+from symlm.documents.model import Document
 from symlm.documents.notation import STANDARD
 from symlm.documents.terminal import to_text
 
@@ -53,4 +54,4 @@ def emit(document: Document, output: Path | None) -> None:
         click.echo(f"Wrote {output}.", err=True)
     else:
         # As bytes, because a Windows pipe would otherwise refuse Greek letters.
-        click.echo(to_text(document, notation.avoiding(declared_names(document))).encode())
+        click.echo(to_text(*adapted(document, notation)).encode())

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from symlm.deriving.finding import NotDerived
 from symlm.deriving.handout import Blanks, Handout
 from symlm.deriving.index import suggestions
 from symlm.documents.formats import Shown
-from symlm.documents.model import Document, Heading
+from symlm.documents.model import Document, Heading, Paragraph
 from symlm.errors import InputError
 from symlm.meaning.posing import with_model
 from symlm.meaning.vocabulary import VOCABULARY
@@ -28,6 +28,7 @@ from symlm.syntax.printer import show
 from symlm.syntax.script import Context, is_declaration, parser_for, statements
 from symlm.syntax.tree import Node
 
+_LATEX = re.compile(r"^[^#\n]*([\\$]|[_^]\{)", re.MULTILINE)  # outside a comment
 _LIKE_A_NAME = re.compile(r"[A-Za-z]{3,}([-_ ][A-Za-z0-9]+)*|[A-Za-z]+([-_][A-Za-z]+)+")
 
 
@@ -107,8 +108,12 @@ class Derived(Shown):
         return found | {"statements": statements, "steps": [step.to_dict() for step in self.steps]}
 
 
-def derive(text: object, model: str | None = None, *, timeout: float = DEFAULT_SECONDS) -> Derived:
+def derive(
+    text: object, model: str | None = None, *, timeout: float = DEFAULT_SECONDS, notation: str | None = None
+) -> Derived:
     """A derivation from the catalogue or a `.proof` file, or one found for an expression or a claim.
+
+    These may be in LaTeX, and `notation` names the book by which that is read.
 
     >>> derive("model y ~ x; Var(b1)").expr
     sigma**2/Sxx
@@ -119,14 +124,18 @@ def derive(text: object, model: str | None = None, *, timeout: float = DEFAULT_S
     if name in library.paths() and (text == name or text not in VOCABULARY):
         return _of_written(library.load(name))
     try:
-        question, context = _read(text, Context(parse_formula(model) if model else None))
+        context, reading = Context(parse_formula(model) if model else None), ""
+        if isinstance(text, str) and _LATEX.search(text):
+            question, context, reading = _read_latex(text, context, notation)
+        else:
+            question, context = _read(text, context)
+        before = [Paragraph(f"Reading: {reading}.")] * bool(reading)
         context = with_model(question, context)
         question = _one_entry(question, context)
         if isinstance(question, tree.Claim):
             steps = within(timeout, finding.prove, question, context)
-            return Derived(
-                "", Handout.of_steps(question, context, question, steps), steps, _answer(question), True
-            )
+            handout = replace(Handout.of_steps(question, context, question, steps), before=before)
+            return Derived("", handout, steps, _answer(question), True)
         answer, steps = within(timeout, finding.find, question, context)
     except OverBudget as reason:
         raise NotDerived(f"Nothing was derived: {reason}.", "undecided") from None
@@ -139,7 +148,7 @@ def derive(text: object, model: str | None = None, *, timeout: float = DEFAULT_S
     handout = Handout.of_steps(
         ["A closed form for ", question], context, trees.equation(question, answer), steps
     )
-    return Derived("", handout, steps, answer, False)
+    return Derived("", replace(handout, before=before), steps, answer, False)
 
 
 def _read(text: object, context: Context) -> tuple[Node, Context]:
@@ -172,6 +181,24 @@ def _read(text: object, context: Context) -> tuple[Node, Context]:
     if not question:
         raise InputError("There is nothing to derive.", hint='For example: "model y ~ x; Var(b1)"')
     return question, context
+
+
+def _read_latex(text: str, context: Context, notation: str | None) -> tuple[Node, Context, str]:
+    """As `_read`, with the reading of any symbols on which books differ."""
+    from symlm.latex.claims import read_with_latex
+
+    entries = list(read_with_latex(text, context, notation, expressions=True))
+    for entry in entries:
+        if isinstance(entry.claim, InputError):
+            raise entry.claim
+    if len(entries) != 1 or not isinstance(claim := entries[0].claim, tree.Claim):
+        raise InputError("derive takes one expression, and it comes last.")
+    question = claim.sides[0] if isinstance(claim, tree.Chain) and _is_bare(claim) else claim
+    return question, entries[0].context, entries[0].reading
+
+
+def _is_bare(claim: tree.Chain) -> bool:
+    return claim.relations == ("=",) and claim.sides[0] == claim.sides[1]
 
 
 def _one_entry(question: Node, context: Context) -> Node:

@@ -155,7 +155,7 @@ def setting(context: Context) -> list[Prose]:
         kind = "an intercept and any number of predictors" if model.intercept else "any design matrix"
         text = [f"The model has {kind} (", formula, ")"]
     text += [", and Model C is ", page.Code(show(context.compact))] if context.compact else []
-    text += [".", page.Unseen.of(show_context(context))]
+    text += [".", page.Unseen.of(show_context(context), context.model, context.compact)]
     for statement, group in groupby(context.declarations, type):
         items = [_declared(item) if isinstance(item, tree.Declare) else item for item in group]
         opening = {tree.Declare: " Take ", tree.Let: " Let ", tree.Assume: " Assume "}[statement]

@@ -4,7 +4,8 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from symlm.documents.model import Document, declared_names
+from symlm.documents.adapting import adapted
+from symlm.documents.model import Document
 from symlm.documents.notation import STANDARD, Notation
 from symlm.errors import InputError
 
@@ -29,7 +30,7 @@ def ending_of(path: str | Path) -> str:
 
 def render(document: Document, ending: str, notation: Notation = STANDARD) -> bytes:
     module, function = FORMATS[ending]
-    notation = notation if notation is STANDARD else notation.avoiding(declared_names(document))
+    document, notation = adapted(document, notation)
     content: str | bytes = getattr(import_module(f"symlm.documents.{module}"), function)(document, notation)
     return content if isinstance(content, bytes) else (content.rstrip("\n") + "\n").encode()
 

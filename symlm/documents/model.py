@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from symlm.errors import InputError
-from symlm.syntax.tree import Node
+from symlm.syntax.tree import Formula, Node
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,12 @@ class Unseen(str):
     """Prints as nothing. Markdown and LaTeX keep its statements in a comment, for `symlm check`."""
 
     statements: str
+    models: tuple[Formula | None, ...]  # the model and Model C, on which the count of coefficients depends
 
     @classmethod
-    def of(cls, statements: str) -> "Unseen":
+    def of(cls, statements: str, *models: Formula | None) -> "Unseen":
         unseen = cls()
+        unseen.models = models
         unseen.statements = " ".join(statements.split()).replace("--", "- -")
         return unseen
 

@@ -12,7 +12,7 @@ from symlm.latex.parser import parse
 from symlm.latex.readings import Survey, Version, surveyed, versions
 from symlm.latex.setting import Clues, Setting
 from symlm.latex.statements import Statement, statements
-from symlm.latex.tokens import tokenize
+from symlm.latex.tokens import Token, tokenize
 from symlm.latex.written import Symbol, Unreadable
 from symlm.meaning.posing import GENERAL, SIMPLE
 from symlm.syntax import tree
@@ -38,8 +38,13 @@ _CONDITIONAL = re.compile(r"\b(if|when|provided|under)\b")
 _LATEX = re.compile(r"[\\$]|[_^]\{")
 
 
-def read_with_latex(text: str, context: Context, notation: str | None = None) -> Iterator[Entry]:
-    """As `read_script`. Each piece of LaTeX leaves a marker in the script, which finds its context."""
+def read_with_latex(
+    text: str, context: Context, notation: str | None = None, expressions: bool = False
+) -> Iterator[Entry]:
+    """As `read_script`. Each piece of LaTeX leaves a marker in the script, which finds its context.
+
+    With `expressions`, LaTeX that is compared with nothing is read as equal to itself.
+    """
     book = book_named(notation) if notation else None
     text = re.sub(r"\r\n?", "\n", text)
     macros: dict[str, Macro] = {}
@@ -70,7 +75,7 @@ def read_with_latex(text: str, context: Context, notation: str | None = None) ->
         elif fault or entry.context.fault:
             yield replace(entry, text=pieces[entry.text], claim=fault or entry.claim)
         else:
-            yield from _entries(replace(entry, text=pieces[entry.text]), macros, book)
+            yield from _entries(replace(entry, text=pieces[entry.text]), macros, book, expressions)
 
 
 def hypothesis(latex: str, macros: dict[str, Macro]) -> str:
@@ -108,9 +113,11 @@ def _error(latex: str, obstacle: str) -> InputError:
     return InputError(f"Cannot read {shown}: {obstacle}.", hint=hint)
 
 
-def _entries(entry: Entry, macros: dict[str, Macro], book: Book | None) -> Iterator[Entry]:
+def _entries(entry: Entry, macros: dict[str, Macro], book: Book | None, expressions: bool) -> Iterator[Entry]:
     try:
         found = _statements(entry.text, macros)
+        if expressions and len(found) == 1 and not found[0].relations:
+            found = [replace(found[0], sides=found[0].sides * 2, relations=[Token("sign", "=", 0, 0)])]
         if distinct := DISTINCT.search(entry.text):
             entry = replace(entry, context=distinct_indices(entry.context, distinct))
         claims = [statement for statement in found if not _is_range(statement)]

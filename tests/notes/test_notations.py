@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from symlm import InputError, check_notes
+from symlm import InputError, check, check_notes, derive
 from symlm.cli import main
 from symlm.deriving.catalogue import library
 from symlm.deriving.handout import Handout
@@ -64,3 +64,69 @@ def test_bad_notations(tmp_path):
     (tmp_path / "mine.toml").write_text("[symbols]\nSSE = '\\input{x}'")
     with pytest.raises(InputError, match="Cannot typeset"):
         book_named("mine.toml", tmp_path)
+
+
+def printed(*arguments):
+    result = CliRunner().invoke(main, arguments)
+    assert result.exit_code == 0, result.output
+    return " ".join(result.output.split())
+
+
+@pytest.mark.parametrize(("book", "letter"), [("wooldridge", "k"), ("islr", "p")])
+def test_no_intercept_is_counted_where_there_is_none(book, letter):
+    origin, line = (
+        printed("solve", "mtcars", formula, "--find", "s", "--notation", book)
+        for formula in ("mpg ~ 0 + wt", "mpg ~ wt")
+    )
+    assert f"and {letter} = 1 coefficient" in origin
+    assert f"/(n − {letter}) " in origin
+    assert f"/(n − {letter} − 1) " in line
+    assert f"{letter} = {letter}" not in printed("solve", "mtcars", "mpg ~ 0 + wt", "--notation", book)
+    assert f"tr(I − H) = n − {letter} Derivation".replace("H", "P" if letter == "k" else "H") in printed(
+        "derive", "model y ~ 0 + .; tr(I - H) = n - p", "--notation", book
+    )
+
+
+@pytest.mark.parametrize(
+    ("models", "written"),
+    [
+        ("model y ~ 0 + x1 + x2; compact y ~ 0 + x1", "k - k_C"),
+        ("model y ~ x1 + x2; compact y ~ 0 + x1", "k + 1 - k_C"),
+        ("model y ~ x1 + x2; compact y ~ x1", "k - k_C"),
+    ],
+)
+def test_each_model_has_its_own_count(models, written, tmp_path):
+    derive(f"{models}; p - p_C = df_error_C - df_error").save(tmp_path / "d.md", "wooldridge")
+    assert f"{written} = " in (tmp_path / "d.md").read_text(encoding="utf-8")
+    assert not check_notes(tmp_path / "d.md").findings
+
+
+def test_a_checked_claim_counts_no_intercept(tmp_path):
+    check("model y ~ 0 + .; tr(H) = p").save(tmp_path / "c.txt", "wooldridge")
+    assert "tr(P) = k" in [line.strip() for line in (tmp_path / "c.txt").read_text("utf-8").splitlines()]
+
+
+def test_exercises_take_a_notation():
+    assert "β̂₁" in printed("exercise", "line", "--solutions", "--notation", "wooldridge")
+    assert "β̂₁" not in printed("exercise", "line", "--solutions")
+
+
+def test_derive_takes_latex():
+    assert derive(r"\mathrm{Var}(\hat\beta_1)").result == "sigma^2/Sxx"
+    assert derive(r"model y ~ x; $\sum \hat y_i = n \bar y$").result == "sum(yhat[i]) = n ybar"
+    assert derive("model y ~ x; $E(SSR)$", notation="wooldridge").result == derive("E(SSE)", "y ~ x").result
+    assert "Reading: SSR is the residual" in str(derive("$R^2 = 1 - SSR/SST$"))
+    for text, cause in ((r"\int x", "Cannot read"), (r"$\bar x$; $\bar y$", "one expression")):
+        with pytest.raises(InputError, match=cause):
+            derive(text)
+
+
+def test_an_audit_counts_no_intercept(tmp_path):
+    (tmp_path / "fit.txt").write_text(
+        "Call:\nlm(formula = mpg ~ 0 + wt, data = mtcars)\n\nCoefficients:\n"
+        "   Estimate Std. Error t value Pr(>|t|)\nwt   5.2916     0.5932   8.921 4.55e-10\n\n"
+        "Residual standard error: 11.27 on 31 degrees of freedom\n"
+        "Multiple R-squared:  0.7197,\tAdjusted R-squared:  ?\n"
+    )
+    text = printed("audit", str(tmp_path / "fit.txt"), "--notation", "wooldridge")
+    assert "n = df_error + k = 31 + 1" in text

@@ -11,6 +11,7 @@ from symlm.deriving.catalogue.model import Derivation
 from symlm.deriving.handout import Handout
 from symlm.deriving.index import searchable
 from symlm.documents import html
+from symlm.documents.adapting import recounted
 from symlm.documents.formats import write_file
 from symlm.documents.model import Bullets, Document, Heading, Link, Paragraph, prose
 from symlm.documents.notation import STANDARD, Notation
@@ -52,7 +53,7 @@ def _files(derivations: list[Derivation], page: html.Page) -> Iterator[tuple[str
     yield "glossary.html", _framed("Glossary", page.body(glossary()))
     for place, derivation in enumerate(derivations):
         users = [other for other in derivations if derivation.name in other.cites]
-        document = _chapter(derivation, users)
+        document = recounted(_chapter(derivation, users), page.notation)
         neighbours = {
             "prev": derivations[max(place - 1, 0) : place],
             "next": derivations[place + 1 : place + 2],

@@ -6,7 +6,18 @@ from functools import cached_property
 from typing import Any
 
 from symlm.documents.formats import Shown
-from symlm.documents.model import Block, Code, Document, Heading, Paragraph, Prose, Step, Strong, Table
+from symlm.documents.model import (
+    Block,
+    Code,
+    Document,
+    Heading,
+    Paragraph,
+    Prose,
+    Step,
+    Strong,
+    Table,
+    Unseen,
+)
 from symlm.errors import InputError
 from symlm.solving import digits
 from symlm.solving.auditing.cells import Cell, Grid
@@ -17,6 +28,7 @@ from symlm.solving.engine import values
 from symlm.solving.engine.board import Board, Worked
 from symlm.solving.quantities import range_of
 from symlm.solving.writing.steps import board_of, cited, equation_of, joined, line_of, phrase, reason_of
+from symlm.syntax.parser import parse_formula
 
 MAX_OUTPUTS = 200
 _HEADINGS = {
@@ -102,7 +114,7 @@ class Audit(Shown):
         for judgement in self.judgements:
             lines = [cell.line for _, cell in judgement.wiring.cells]
             blocks += [Heading(f"Lines {min(lines)} to {max(lines)}")] * (len(self.judgements) > 1)
-            blocks += [*_verdict(judgement), *filling(judgement)]
+            blocks += _with_model([*_verdict(judgement), *filling(judgement)], judgement.wiring.intercept)
         return Document(f"Audit: {self.status}", blocks)
 
 
@@ -112,6 +124,12 @@ def _place(cell: Cell) -> dict[str, Any]:
 
 def _named(cell: Cell) -> Prose:
     return [cell.name, ", ", Code(cell.text), f" on line {cell.line}"]
+
+
+def _with_model(blocks: list[Block], intercept: bool) -> list[Block]:
+    """Some books count the coefficients in one way with an intercept, and in another without."""
+    model = Unseen.of("", parse_formula("y ~ ." if intercept else "y ~ 0 + ."))
+    return [Paragraph([block.text, model]) if isinstance(block, Paragraph) else block for block in blocks]
 
 
 def _verdict(judgement: Judgement) -> Iterator[Block]:

@@ -56,7 +56,7 @@ class Page:
             words = [f"The model is a regression with{'out' * (not problem.model.intercept)} an intercept"]
         if problem.compact:
             words += [" (Model A), and Model C is ", Code(show(problem.compact))]
-        words += [". ", Unseen.of("")]
+        words += [". ", Unseen.of("", problem.formula, problem.compact)]
         words += [self._notation(), self._counts()]
         if "SSR" in self.found.board.known:  # books disagree about it
             sums = " {} is the regression sum of squares, and {} the residual one."

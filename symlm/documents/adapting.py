@@ -1,0 +1,56 @@
+"""Fits a book's notation to one document: to the letters that it declares, and to its models."""
+
+from itertools import groupby
+from typing import Any
+
+from symlm.documents.model import Block, Document, Heading, Paragraph, Unseen, declared_names, inlines
+from symlm.documents.notation import STANDARD, Notation
+from symlm.syntax.formula import expand
+from symlm.syntax.tree import Chain, Formula, Name, Node, replaced
+
+_COUNTS = ((Name("p"), Name("k")), (Name("p_C"), Name("k_C")))  # of the model, and of Model C
+
+
+def adapted(document: Document, notation: Notation) -> tuple[Document, Notation]:
+    fitting = notation if notation is STANDARD else notation.avoiding(declared_names(document))
+    return recounted(document, notation), fitting
+
+
+def recounted(document: Document, notation: Notation) -> Document:
+    """A book that writes p as k + 1 writes it as k where the model has no intercept.
+
+    The first model is the document's. A later one holds until the next heading.
+    """
+    stated = [_swaps(block) for block in document.blocks] if notation.counts_slopes else []
+    if not any(stated):
+        return document
+    swaps = main = next(found for found in stated if found is not None)
+    blocks = []
+    for block, found in zip(document.blocks, stated, strict=True):
+        swaps = found if found is not None else main if isinstance(block, Heading) else swaps
+        blocks.append(_swapped(block, swaps))
+    return Document(_swapped(document.title, main), blocks)
+
+
+def _swaps(block: Block) -> dict[Node, Node] | None:
+    """None unless the block states a model."""
+    for part in inlines(block.text) if isinstance(block, Paragraph) else ():
+        if isinstance(part, Unseen) and part.models:
+            return dict(pair for pair, model in zip(_COUNTS, part.models, strict=False) if _is_bare(model))
+    return None
+
+
+def _is_bare(model: Formula | None) -> bool:
+    return model is not None and not expand(model).intercept
+
+
+def _swapped(part: Any, swaps: dict[Node, Node]) -> Any:
+    if isinstance(part, Node):
+        new = replaced(part, swaps)
+        if isinstance(new, Chain) and new != part and set(new.relations) == {"="}:
+            sides = tuple(side for side, _ in groupby(new.sides))  # k = p = 2 is then k = 2
+            return Chain(sides, new.relations[: len(sides) - 1]) if sides[1:] else new
+        return new
+    if isinstance(part, list | tuple):
+        return getattr(part, "_make", type(part))(_swapped(item, swaps) for item in part)
+    return part
