@@ -68,6 +68,13 @@ HOLDING = _any(r"fix|given|hold|for (?:any|each)|function of|profil")
 DEFINING = _any(r"defin|denot|let\b|write|writing|put\b|call|introduc|abbreviat|redefin")
 OF_RESIDUALS = _any(r"residual variance|variance of the residuals")
 RESIDUALS = _any(r"residual")
+CORRELATION = _any(r"correlation")
+MINIMISING = _any(r"minimi[sz]")
+# As in "the variance of $b_1 = ...$", where the words are part of the left side.
+PROPERTY_OF = _any(
+    r"(?:degrees? of freedom|d\.?f\.?|rank|trace|determinant|dimension|length|mean|expectation|expected value"
+    r"|variance|standard (?:error|deviation)) (?:of|for) (?:the )?$"
+)
 
 REGRESSION = _any(r"regress|least.squares|ols\b|linear model|residual|slope|fitted|hat matrix|leverage")
 ORIGIN = _any(

@@ -6,7 +6,7 @@ from symlm.latex.written import Symbol
 from symlm.notes import cues
 from symlm.notes.equations import Equation
 from symlm.notes.trials import Trials
-from symlm.syntax.tree import Node, Transpose
+from symlm.syntax.tree import Binary, Node, Transpose
 
 
 def doubt(trials: Trials, equation: Equation, version: Version, survey: Survey) -> str:
@@ -16,6 +16,8 @@ def doubt(trials: Trials, equation: Equation, version: Version, survey: Survey) 
         return "it has too many readings"
     if "null hypothesis" in equation.statement.remarks:
         return "it is a hypothesis"
+    if trials.starts_in_words(equation):
+        return "the words before it may be part of its left side"
     if denial := trials.prose.denial(equation.at):
         return f"the text does not assert it ({denial})"
     return _about_symbols(trials, equation) or (
@@ -32,12 +34,27 @@ def _about_symbols(trials: Trials, equation: Equation) -> str:
         return "b may be any trial value of the coefficients"
     if Symbol("u") in stems and "u" not in notation.allowed(equation):
         return "u is not defined"
+    if Symbol("r") in equation.clues.symbols and not _is_correlation(trials, equation):
+        return "r may be a rank or a residual, and not the correlation"
     left, right = equation.sides
     is_named = isinstance(left, Transpose) and isinstance(left.operand, Symbol) and "'" in equation.left.text
     primed = (part.operand for part in equation.clues.parts if isinstance(part, Transpose))
     if (is_named and not Clues([right]).transposed) or any(map(_is_number, primed)):
         return "a prime may name a new variable"
     return ""
+
+
+def _is_correlation(trials: Trials, equation: Equation) -> bool:
+    clues, r = equation.clues, Symbol("r")
+    differences = [part for part in clues.parts if isinstance(part, Binary) and part.operator == "-"]
+    is_rank = any(part.right == r and part.left in (Symbol("n"), Symbol("N")) for part in differences)
+    is_residual = equation.sides[0] == r and equation.sides[1] in differences
+    if is_rank or is_residual or clues.is_matrix:
+        return False
+    has_spreads = any(letter[0] in "sSR" for letter in clues.letters) or any(
+        "bar" in symbol.accents for symbol in clues.symbols
+    )
+    return has_spreads or bool(cues.CORRELATION.search(trials.prose.section_text(equation.at)))
 
 
 def _is_number(node: Node) -> bool:

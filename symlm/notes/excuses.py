@@ -37,6 +37,8 @@ def for_misfit(equation: Equation, version: Version, prose: Prose) -> str:
         return "it has worked numbers"
     if equation.relation.text not in ("=", ":=", "~"):
         return "an inequality may hold entry by entry"
+    if _has_random_row(version.claim):
+        return "X may be the random vector of one case's predictors"
     has_matrix = _names(version.claim) & {"X", "H", "M"}
     if "length p" in version.fault and (not has_matrix or re.search(r"\d", version.fault)):
         return "it may be about a model of one size"
@@ -49,6 +51,14 @@ def for_misfit(equation: Equation, version: Version, prose: Prose) -> str:
     if not equation.clues.is_matrix and not equation.clues.bold:
         return "it is unclear which of its symbols are vectors"
     return _by_left_side(equation, version) or ABOUT_ERRORS * is_about_errors(version.claim)
+
+
+def _has_random_row(claim: Node) -> bool:
+    """Econometricians write Y = X'beta + u and E(X Y) of the population, with no design matrix."""
+    means = (_names(part) for part in tree.walk(claim) if isinstance(part, Call) and part.function == "E")
+    text = show(claim)
+    has_signs = re.search(r"X'(beta|b)\b", text) or any({"X"} <= names <= {"X", "y"} for names in means)
+    return bool(has_signs) and "X'X" not in text
 
 
 def by_form(equation: Equation, version: Version) -> str:
@@ -116,6 +126,10 @@ def by_conditions(equation: Equation, version: Version, prose: Prose) -> str:
         is_solved_for = clues.has_parameters or Symbol("sigma", "hat") not in clues.symbols
         if is_solved_for and any(changed != claim and _holds(version, changed) for changed in changes):
             return "it holds at the estimates, as a first-order condition does"
+    is_criterion = "eps" in _names(claim) and any("SS" in name for name in equation.chain[0].clues.letters)
+    is_minimised = is_criterion and cues.MINIMISING.search(prose.before(equation.at, 300))
+    if is_minimised and _holds(version, _swapped(claim, _ESTIMATES)):
+        return "it may be the criterion to minimise, and it holds at the estimates"
     if cues.OF_RESIDUALS.search(prose.lead(equation.at)) and "n - 1" in show(claim):
         return "it may be the sample variance of the residuals"
     for conditions, why in _usual_conditions(equation, claim, prose):

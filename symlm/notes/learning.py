@@ -32,6 +32,7 @@ def learn(trials: Trials) -> None:
         if equation.is_first and equation.relation.text in ("=", ":=") and not equation.passed_over
         if (head := head_of(equation.left.read)) and not trials.is_fixed(equation, head.symbol)
         if equation not in trials.model_lines or head.symbol.letter not in ("y", "Y")
+        if not (trials.starts_in_words(equation) and _is_count(equation))
     }
     trials.defining = set(heads)
     for equation, head in heads.items():
@@ -40,6 +41,10 @@ def learn(trials: Trials) -> None:
         else:
             _settle(trials, equation, head.symbol)
             _usual_symbol(trials, equation, head)
+
+
+def _is_count(equation: Equation) -> bool:
+    return all(symbol.letter in ("n", "N", "p", "k", "K") for symbol in symbols(*equation.sides[1:]))
 
 
 def _own_symbol(trials: Trials, equation: Equation, head: Head) -> None:

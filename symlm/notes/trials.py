@@ -67,6 +67,10 @@ class Trials:
         is_relevant = has_meaning and (all(map(is_known, found)) or self.is_about_regression(equation))
         return "" if is_relevant else "it is not about the model"
 
+    def starts_in_words(self, equation: Equation) -> bool:
+        is_inline = equation.is_first and not equation.passage.is_display
+        return is_inline and bool(cues.PROPERTY_OF.search(self.prose.before(equation.at, 40)))
+
     def is_about_regression(self, equation: Equation) -> bool:
         return bool(
             equation.settings.context.model

@@ -35,6 +35,9 @@ def report(tmp_path):
         (SIMPLE, r"Also $R^2 = 1 - SSR/SST$."),
         (SIMPLE, r"The errors satisfy $\sum \varepsilon_i = 0$."),
         (SIMPLE, r"Next $Var(\hat\beta_1) = \sigma^2 (1/n + \bar x^2/S_{xx})$."),
+        (SIMPLE, r"Next $r = S_{xy}/(S_{xx} S_{yy})$."),
+        (SIMPLE, r"The correlation is $r = 2 \hat\beta_1$."),
+        (MULTIPLE, r"So $\hat\beta = (X'X)^{-1} X y$."),
         (SIMPLE, r"Each has $Var(e_i) = \sigma^2$."),
         (SIMPLE, r"We get $\hat\beta_0 = \bar Y - \beta_1 \bar x$."),
         (SIMPLE, r"So $\hat\beta_1 = \frac{\sum (x_i - \bar x) Y_i}{\sum (x_i - \bar x)}$."),
@@ -78,6 +81,10 @@ def test_slips_are_found(report, start, sentence):
         (r"Let $w_i = x_i - \bar x$.", "defines w_i"),
         (r"Now $Var(\varepsilon_i) = \sigma^2 x_i^2$.", "assumption about the errors"),
         (r"We get $\hat\beta_1 = \lambda S_{xy}$.", "not defined"),
+        (r"The estimate is $s^2 = SSE/(n - r)$.", "rank"),
+        (r"Their correlation with the fit vanishes. Each gap is $r = Y - \hat Y$.", "residual"),
+        (r"The variance of $\hat\beta_1 = \sigma^2/S_{xx}$.", "part of its left side"),
+        (r"Our aim is to minimise a total. It is $SSE = \sum \varepsilon_i^2$.", "criterion"),
     ],
 )
 def test_what_is_no_error_is_skipped_with_its_reason(report, sentence, reason):
@@ -85,6 +92,16 @@ def test_what_is_no_error_is_skipped_with_its_reason(report, sentence, reason):
     assert not checked.findings
     assert checked.equations[-1].verdict == "skipped"
     assert reason in checked.equations[-1].reason
+
+
+@pytest.mark.parametrize("maths", [r"\varepsilon = Y - X'\beta", r"E[X'Y] = E[XY]"])
+def test_a_random_vector_of_predictors_is_no_design_matrix(report, maths):
+    assert "random" in report(f"{MULTIPLE}In the population, ${maths}$.").equations[-1].reason
+
+
+def test_degrees_of_freedom_define_no_sum_of_squares(report):
+    text = r"Count the degrees of freedom for $Q = n - p$. Later $F = \frac{SSR/(p-1)}{Q/(n-p)}$."
+    assert report(MULTIPLE + text).equations[-1].reason.startswith("Q ")
 
 
 def test_one_wrong_line_of_a_chain_is_reported_once(report):
