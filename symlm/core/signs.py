@@ -183,6 +183,9 @@ class Signs:
     # Proving
 
     def _proves(self, goal: Scalar, strict: bool, extra: list[Fact]) -> bool:
+        goal = self._without_signed_divisors(goal)
+        if (constant := goal.constant) is not None and not extra:
+            return constant > 0 if strict else constant >= 0
         atoms = self.field.atoms_of(goal)
         if self.facts.states(goal) and (not strict or {goal, -goal} & {*self.facts.nonzero}):
             return True
@@ -210,6 +213,16 @@ class Signs:
             )
             > 0
         )
+
+    def _without_signed_divisors(self, goal: Scalar) -> Scalar:
+        """A denominator is never zero, so a factor of it whose sign is on record can be multiplied away."""
+        if goal.den.is_one():
+            return goal
+        num, den = goal.num, goal.den
+        for factor, power in self._factors(self.field.number(den))[1]:
+            if sign := 1 if power % 2 == 0 else self._stated_sign(factor):
+                num, den = num * sign, den / factor.num**power
+        return goal.fraction(num, den)
 
     def _is_unconstrained(self, goal: Scalar) -> bool:
         """Whether it has odd degree in a variable that nothing restricts; this only saves time."""

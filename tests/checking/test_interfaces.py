@@ -30,7 +30,7 @@ def records(*arguments, **options):
         ([TRUE, OPEN], 3),
         ([OPEN, FALSE], 1),
         ([FALSE, BAD, TRUE], 2),
-        (["-1 <= cor(y, h) <= 1"], 0),
+        (["-1 <= cor(x, y) <= 1"], 0),
     ],
 )
 def test_exit_status(claims, status):
