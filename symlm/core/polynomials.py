@@ -40,6 +40,12 @@ def collect(poly: Poly, among: Sequence[int]) -> Iterator[tuple[Monomial, Poly]]
             yield ({among[0]: power} | monomial if power else monomial), rest
 
 
+def size_of(poly: Poly) -> int:
+    """A measure of the work in factoring or evaluating it."""
+    digits = poly.leading_coefficient().height_bits() // 64
+    return len(poly) * (int(poly.total_degree()) ** 2 + digits**2)
+
+
 def factors(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     """A constant and the irreducible factors, shortest first, each with its multiplicity."""
     if poly.is_constant():
@@ -52,7 +58,7 @@ def factors(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     if poly.total_degree() == 1:
         content = reduce(fmpq.gcd, poly.coeffs()) * (1 if poly.leading_coefficient() > 0 else -1)
         return content, [(poly / content, 1)]
-    spend(2_000 + len(poly) * int(poly.total_degree()) ** 2)
+    spend(2_000 + size_of(poly))
     constant, found = poly.factor()
     return constant, sorted(((factor, int(power)) for factor, power in found), key=lambda pair: len(pair[0]))
 

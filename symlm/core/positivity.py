@@ -13,7 +13,7 @@ from flint import fmpq
 from symlm.budget import spend
 from symlm.core.field import OutOfAtoms
 from symlm.core.outcomes import Impossible
-from symlm.core.polynomials import Poly, Scalar, coefficients, factors, times, variables
+from symlm.core.polynomials import Poly, Scalar, coefficients, factors, size_of, times, variables
 
 # Rules tried for one question at each depth of using facts; those on long polynomials count for more.
 QUICK, THOROUGH = (60, 25), (400, 400, 400)
@@ -150,6 +150,7 @@ class Region:
     @cached_property
     def _points(self) -> list[list[fmpq]]:
         """A few points of the region. They only save the effort of trying to prove what fails there."""
+        spend(sum(size_of(poly) for poly in (*(fact.value.num for fact in self.facts), *self.nonzero)))
         count, points = self.zero.num.context().nvars(), []
         for attempt in range(24):
             point = [fmpq(1)] * count
@@ -185,6 +186,7 @@ class Region:
         self.effort -= 1 + len(poly) ** 2 // 400
         if self.effort < 0 or poly.is_constant():
             return False
+        spend(size_of(poly))
         if any(value < 0 or (strict and not value) for value in (poly(*point) for point in self._points)):
             return False
         spend(_RULE)

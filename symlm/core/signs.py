@@ -254,6 +254,8 @@ class Signs:
                 holds(goal.with_values({atom.position: value}), strict) for value in (field.zero, field.one)
             )
         about = field.current(atom.about)
+        if any(other.kind in _SPECIAL and other.position <= atom.position for other in field.atoms_of(about)):
+            return False  # a hypothesis has defined it in terms of itself
         if atom.kind == "abs":
             if all(holds(goal.with_values({atom.position: f}), strict, Fact(f)) for f in (about, -about)):
                 return True

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from symlm import InputError, check, check_all
 from symlm.budget import briefly
+from symlm.core.prover import prove
 from symlm.meaning.posing import pose
 from symlm.syntax.parser import FUNCTIONS
 from symlm.syntax.script import read_script
@@ -199,3 +200,11 @@ def test_running_out_of_budget_at_any_step_leaves_the_evaluator_sound():
         with briefly(steps / 50_000):
             Search(problem).glance()
     assert Search(problem).glance().goal == 0
+
+
+def test_nested_roots_that_square_without_end_are_given_up():
+    (entry,) = read_script("assume xbar = sqrt(Sxy); assume xbar^2 >= r/r; exp(1) != sqrt(r)")
+    attempt = None
+    with briefly(1):
+        attempt = prove(pose(entry.claim, entry.context))
+    assert not attempt or not attempt.impossible
