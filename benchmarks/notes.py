@@ -35,7 +35,9 @@ WORDS = "Each step follows from the one above it, and the reader should check th
 def notes(pages):
     factors, parts = count(3), []
     for page, model in zip(range(pages), cycle(FACTS), strict=False):
-        parts.append(f"# Regression, part {page}\n\nThe model is ${model}$, and we take $n = {page + 5}$.")
+        parts.append(
+            f"# Regression, part {page}\n\nThe model is ${model}$, and we take $n = {page % 50 + 5}$."
+        )
         for place, (left, right) in enumerate(FACTS[model] * 2):
             c, slip = next(factors), "-" * (page % 10 == page // 10 % 2 and place == page // 20 % 5)
             parts.append(f"{WORDS * 2}We find\n$$\n{c} \\cdot ({left}) = {slip}{c} \\cdot ({right})\n$$")
