@@ -39,13 +39,13 @@ def pose(claim: tree.Claim, context: Context, relaxed: Set[str] = frozenset()) -
     context = with_model(claim, context)
     posed = _Posing(context, relaxed).posed(claim)
     p = posed.design.columns.size
-    if isinstance(p, int) and p > _MANY_COEFFICIENTS and (general := _as_general(context, p)):
+    if isinstance(p, int) and p > _MANY_COEFFICIENTS and (general := _as_general(claim, context, p)):
         with suppress(InputError):  # the claim may not have a meaning there
             posed.wider.append(_Posing(general, relaxed).posed(claim))
     return posed
 
 
-def _as_general(context: Context, p: int) -> Context | None:
+def _as_general(claim: tree.Claim, context: Context, p: int) -> Context | None:
     """A model with named predictors as `y ~ .`, with each plain predictor defined as a column of X."""
     assert context.model
     model = expand(context.model)
@@ -61,6 +61,12 @@ def _as_general(context: Context, p: int) -> Context | None:
         for j, term in enumerate(model.terms, 1)
         if len(term) == 1 and isinstance(term[0], tree.Name)
     ]
+    # A variable that is no column of its own would be mistaken there for a built-in name such as h,
+    # and the dot of lm(y ~ .) would stand for other columns.
+    lost = mentioned - {model.response.name, *(name for name, _ in names)} | {"."}
+    used = (node for root in (claim, *context.declarations) for node in tree.walk(root))
+    if any(isinstance(node, tree.Name) and any(name in node.name for name in lost) for node in used):
+        return None
     columns = (tree.Let(name, (), parse_expression(f"X[,{j}]")) for name, j in names)
     width = tree.Assume(tree.Chain((tree.Name("p"), tree.Number(str(p))), ("=",)))
     formulas = ("y ~ .", "y ~ 1") if model.intercept else ("y ~ 0 + .", "y ~ 0")
